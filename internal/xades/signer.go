@@ -46,7 +46,7 @@ func newSigner(cert *x509.Certificate, key any) (*Signer, error) {
 		return nil, err
 	}
 	rsaKey, ok := key.(*rsa.PrivateKey)
-	if !ok || !rsaKey.PublicKey.Equal(cert.PublicKey) {
+	if !ok || !belongsTo(key, cert) {
 		return nil, errors.New("the private key does not belong to the certificate")
 	}
 	issuer, err := parseRawName(cert.RawIssuer)
