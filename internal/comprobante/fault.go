@@ -55,6 +55,7 @@ const (
 	codeOddRate   = "porcentaje_inusual"
 	codeUnlisted  = "codigo_no_catalogado"
 	codeAssumed   = "valor_supuesto"
+	codePropina   = "propina_no_acreditada"
 )
 
 // maxFaults bounds the answer to a large body that is wrong throughout.

@@ -51,12 +51,14 @@ func CleanIdentificacion(text string) string {
 		return text
 	}
 	return CleanText(strings.Map(func(r rune) rune {
-		if r == ' ' || unicode.Is(unicode.Dash, r) {
+		if isSeparator(r) {
 			return -1
 		}
 		return r
 	}, CleanText(text)))
 }
+
+func isSeparator(r rune) bool { return r == ' ' || unicode.Is(unicode.Dash, r) }
 
 // textLength counts in UTF-16 units, as Java does: the strictest reading of a
 // schema's maxLength. Only emoji and rare scripts count twice.

@@ -30,12 +30,12 @@ var tipos = map[Tipo]struct {
 	root, version        string
 	body                 reflect.Type
 }{
-	Factura:           {"facturas", "01", "Factura", "factura", "1.1.0", nil},
-	NotaCredito:       {"notas-credito", "04", "Nota de crédito", "notaCredito", "1.1.0", nil},
-	Retencion:         {"retenciones", "07", "Comprobante de retención", "comprobanteRetencion", "2.0.0", nil},
-	NotaDebito:        {"notas-debito", "05", "Nota de débito", "notaDebito", "1.0.0", nil},
-	GuiaRemision:      {"guias-remision", "06", "Guía de remisión", "guiaRemision", "1.1.0", nil},
-	LiquidacionCompra: {"liquidaciones-compra", "03", "Liquidación de compra", "liquidacionCompra", "1.1.0", nil},
+	Factura:           {"facturas", "01", "Factura", "factura", "1.1.0", reflect.TypeFor[FacturaRequest]()},
+	NotaCredito:       {"notas-credito", "04", "Nota de crédito", "notaCredito", "1.1.0", reflect.TypeFor[NotaCreditoRequest]()},
+	Retencion:         {"retenciones", "07", "Comprobante de retención", "comprobanteRetencion", "2.0.0", reflect.TypeFor[RetencionRequest]()},
+	NotaDebito:        {"notas-debito", "05", "Nota de débito", "notaDebito", "1.0.0", reflect.TypeFor[NotaDebitoRequest]()},
+	GuiaRemision:      {"guias-remision", "06", "Guía de remisión", "guiaRemision", "1.1.0", reflect.TypeFor[GuiaRemisionRequest]()},
+	LiquidacionCompra: {"liquidaciones-compra", "03", "Liquidación de compra", "liquidacionCompra", "1.1.0", reflect.TypeFor[LiquidacionCompraRequest]()},
 }
 
 // Route is the type's name in a URL, such as "notas-credito".
@@ -47,7 +47,22 @@ func (t Tipo) CodDoc() string { return tipos[t].codDoc }
 // Title is the type's name for people, such as "Nota de crédito".
 func (t Tipo) Title() string { return tipos[t].title }
 
-// RequestType is the struct that describes the type's request body.
+// RequestType is the struct that describes the type's request body. Its tags
+// are the rules that Parse applies:
+//
+//	json, doc      the member's name, and its description in Spanish
+//	required       "true" if it cannot be absent, null or empty
+//	maxLength      of a string; 300 if not given
+//	enum           a string's values, in any letter case
+//	digits         a code of that many digits, whose leading zeros are optional
+//	format         one of the normalisations in formats
+//	decimals       of a Number; 2 if not given
+//	positive       "true" if a Number cannot be zero; none can be negative
+//	maximum        of a Number
+//	maxItems       of a list or of Pairs
+//
+// A Number or Tarifa is a JSON number or string, a Date is a string, and Pairs
+// is an object of strings. Embedded structs lend their members.
 func RequestType(t Tipo) reflect.Type { return tipos[t].body }
 
 func tipoOf(codDoc string) Tipo {

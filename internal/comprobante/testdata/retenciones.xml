@@ -1,0 +1,70 @@
+<comprobanteRetencion id="comprobante" version="2.0.0">
+<infoTributaria>
+<ambiente>1</ambiente>
+<tipoEmision>1</tipoEmision>
+<razonSocial>Ñandú &amp; Pingüino &lt;Cía&gt; "Sur"</razonSocial>
+<ruc>1790000001001</ruc>
+<claveAcceso>0201202707179000000100110010010000004811234567818</claveAcceso>
+<codDoc>07</codDoc>
+<estab>001</estab>
+<ptoEmi>001</ptoEmi>
+<secuencial>000000481</secuencial>
+<dirMatriz>Av. 6 de Diciembre N24-100, Quito</dirMatriz>
+</infoTributaria>
+<infoCompRetencion>
+<fechaEmision>02/01/2027</fechaEmision>
+<dirEstablecimiento>Calle Larga 7-45, Cuenca</dirEstablecimiento>
+<obligadoContabilidad>SI</obligadoContabilidad>
+<tipoIdentificacionSujetoRetenido>04</tipoIdentificacionSujetoRetenido>
+<parteRel>NO</parteRel>
+<razonSocialSujetoRetenido>Empaques del Litoral Cía. Ltda.</razonSocialSujetoRetenido>
+<identificacionSujetoRetenido>0999999994001</identificacionSujetoRetenido>
+<periodoFiscal>01/2027</periodoFiscal>
+</infoCompRetencion>
+<docsSustento>
+<docSustento>
+<codSustento>01</codSustento>
+<codDocSustento>01</codDocSustento>
+<numDocSustento>002001000018734</numDocSustento>
+<fechaEmisionDocSustento>15/06/2026</fechaEmisionDocSustento>
+<numAutDocSustento>1234567890</numAutDocSustento>
+<pagoLocExt>01</pagoLocExt>
+<totalSinImpuestos>1000.00</totalSinImpuestos>
+<importeTotal>1150.00</importeTotal>
+<impuestosDocSustento>
+<impuestoDocSustento>
+<codImpuestoDocSustento>2</codImpuestoDocSustento>
+<codigoPorcentaje>4</codigoPorcentaje>
+<baseImponible>1000.00</baseImponible>
+<tarifa>15</tarifa>
+<valorImpuesto>150.00</valorImpuesto>
+</impuestoDocSustento>
+</impuestosDocSustento>
+<retenciones>
+<retencion>
+<codigo>1</codigo>
+<codigoRetencion>312</codigoRetencion>
+<baseImponible>1000.00</baseImponible>
+<porcentajeRetener>2</porcentajeRetener>
+<valorRetenido>20.00</valorRetenido>
+</retencion>
+<retencion>
+<codigo>2</codigo>
+<codigoRetencion>1</codigoRetencion>
+<baseImponible>150.00</baseImponible>
+<porcentajeRetener>30</porcentajeRetener>
+<valorRetenido>45.00</valorRetenido>
+</retencion>
+</retenciones>
+<pagos>
+<pago>
+<formaPago>20</formaPago>
+<total>1150.00</total>
+</pago>
+</pagos>
+</docSustento>
+</docsSustento>
+<infoAdicional>
+<campoAdicional nombre="Email">cobros@example.com</campoAdicional>
+</infoAdicional>
+</comprobanteRetencion>
