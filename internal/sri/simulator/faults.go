@@ -86,6 +86,9 @@ func isCode(code string) bool { return len(code) >= 1 && len(code) <= 3 && isDig
 // draw picks the behaviour of one call: the first fault that comes up, if any,
 // and perhaps a delay.
 func (f Faults) draw(service Service, random *rand.Rand) Behaviour {
+	if service != Reception {
+		f.StaleRefusal = 0 // drawn once, at the resend, so that it ends
+	}
 	var step Behaviour
 	for _, c := range f.chances() {
 		if c.probability > 0 && c.step.fits(service) && random.Float64() < c.probability {
