@@ -5,6 +5,7 @@ import (
 	"encoding/base64"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/beevik/etree"
@@ -72,8 +73,32 @@ func parseRoot(signed []byte) (*etree.Element, error) {
 	return document.Root(), nil
 }
 
-func canonicalize(element *etree.Element) ([]byte, error) {
+func (e *envelope) canonicalize(element *etree.Element) ([]byte, error) {
+	// goxmldsig copies the tree once per level, which doubles the time for a
+	// long comprobante. Most need nothing but writing out.
+	if element == e.root && isPlain(element) {
+		var out bytes.Buffer
+		element.WriteTo(&out, &etree.WriteSettings{CanonicalEndTags: true, CanonicalText: true, CanonicalAttrVal: true})
+		return out.Bytes(), nil
+	}
 	return dsig.MakeC14N10RecCanonicalizer().Canonicalize(element)
+}
+
+// isPlain reports whether a tree has no comments, no namespace declarations and
+// its attributes in order.
+func isPlain(token etree.Token) bool {
+	switch token := token.(type) {
+	case *etree.Comment:
+		return false
+	case *etree.Element:
+		for i, a := range token.Attr {
+			if a.Space != "" || a.Key == "xmlns" || i > 0 && a.Key < token.Attr[i-1].Key {
+				return false
+			}
+		}
+		return !slices.ContainsFunc(token.Child, func(child etree.Token) bool { return !isPlain(child) })
+	}
+	return true
 }
 
 // namespaceOf resolves the prefixes used in this package. A document may use

@@ -58,7 +58,7 @@ func (n name) String() string {
 	return strings.Join(parts, ",")
 }
 
-var specialInValue = regexp.MustCompile(`[,+"\\<>;=#]|^ | $`)
+var specialInValue = regexp.MustCompile(`[,+"\\<>;=#]`)
 
 func (a attribute) String() string {
 	key, encoded := a.Type.String(), "#"+hex.EncodeToString(a.Value.FullBytes)
@@ -73,11 +73,13 @@ func (a attribute) String() string {
 }
 
 // survivesAsText reports whether Java would take the value's text for the value
-// itself. It compares the older string types by their encoding.
+// itself. It compares the older string types by their encoding, and XML readers
+// may trim spaces or change control characters.
 func (a attribute) survivesAsText() bool {
 	text := string(a.Value.Bytes)
 	return (a.Value.Tag == asn1.TagPrintableString || a.Value.Tag == asn1.TagUTF8String) &&
-		utf8.ValidString(text) && !strings.ContainsFunc(text, func(r rune) bool { return !unicode.IsPrint(r) })
+		utf8.ValidString(text) && text == strings.TrimSpace(text) &&
+		!strings.ContainsFunc(text, func(r rune) bool { return !unicode.IsPrint(r) })
 }
 
 // matches reports whether text names the same attributes as n. The SRI has

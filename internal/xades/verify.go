@@ -89,7 +89,7 @@ func (e *envelope) checkValue(cert *x509.Certificate) error {
 	if err != nil {
 		return err
 	}
-	signedInfo, err := canonicalize(e.signedInfo)
+	signedInfo, err := e.canonicalize(e.signedInfo)
 	if err != nil {
 		return err
 	}
@@ -147,7 +147,7 @@ func (e *envelope) checkReference(reference, element *etree.Element) error {
 		defer e.root.InsertChildAt(e.signature.Index(), e.signature)
 		e.root.RemoveChild(e.signature)
 	}
-	data, err := canonicalize(element)
+	data, err := e.canonicalize(element)
 	if err != nil {
 		return err
 	}

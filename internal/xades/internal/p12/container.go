@@ -166,6 +166,8 @@ func (c *container) addDerivation(scheme pkix.AlgorithmIdentifier) error {
 
 // checkEffort refuses a file that would keep the processor busy for long. NSS,
 // the most demanding of the usual tools, asks for 600,000 iterations a time.
+// A key encrypted again inside an encrypted safe, which those tools do not
+// write, is not counted: its count is hidden until go-pkcs12 has the password.
 func (c *container) checkEffort() error {
 	const maxEach, maxTotal = 2_000_000, 10_000_000
 	total := 0
