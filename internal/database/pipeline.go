@@ -1,0 +1,97 @@
+package database
+
+import (
+	"context"
+	"errors"
+	"hash/fnv"
+
+	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/pgconn"
+	"github.com/jackc/pgx/v5/pgxpool"
+)
+
+const deadlockDetected = "40P01"
+
+func (p *postgres) write(ctx context.Context, run func(session) error) error {
+	if err := ctx.Err(); err != nil {
+		return err
+	}
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), postgresTimeout)
+	defer cancel()
+	for {
+		// The pool drops a connection that comes back inside a transaction.
+		err := p.pool.AcquireFunc(ctx, func(conn *pgxpool.Conn) error {
+			return (&pipeline{ctx: ctx, conn: conn.Conn()}).transact(run)
+		})
+		var failure *pgconn.PgError
+		if !errors.As(err, &failure) || failure.Code != deadlockDetected {
+			return err
+		}
+	}
+}
+
+// pipeline is a PostgreSQL transaction that holds back statements until a
+// result is needed and sends them together, so that row locks last for few round trips.
+type pipeline struct {
+	ctx   context.Context
+	conn  *pgx.Conn
+	batch *pgx.Batch
+	err   error
+}
+
+func (p *pipeline) transact(run func(session) error) error {
+	p.batch = &pgx.Batch{}
+	p.Exec("BEGIN")
+	err := run(p)
+	if err == nil {
+		p.Exec("COMMIT")
+		err = p.flush()
+	}
+	if err != nil {
+		_, _ = p.conn.Exec(p.ctx, "ROLLBACK")
+	}
+	return err
+}
+
+func (p *pipeline) flush() error {
+	if p.err == nil {
+		p.err = p.conn.SendBatch(p.ctx, p.batch).Close()
+	}
+	p.batch = &pgx.Batch{}
+	return p.err
+}
+
+func (p *pipeline) Exec(statement string, args ...any) {
+	p.batch.Queue(forPostgres(statement), args...)
+}
+
+func (p *pipeline) Query(statement string, args []any, each func(Row) error) error {
+	p.batch.Queue(forPostgres(statement), args...).Query(func(result pgx.Rows) error {
+		return eachRow(result, each)
+	})
+	return p.flush()
+}
+
+func (p *pipeline) Change(statement string, args ...any) (int64, error) {
+	var changed int64
+	p.batch.Queue(forPostgres(statement), args...).Exec(func(tag pgconn.CommandTag) error {
+		changed = tag.RowsAffected()
+		return nil
+	})
+	err := p.flush()
+	return changed, err
+}
+
+func (p *pipeline) Insert(statement string, args ...any) (int64, error) {
+	return Value[int64](p, statement+" RETURNING id", args...)
+}
+
+func (p *pipeline) Lock(name string) {
+	hash := fnv.New64a()
+	_, _ = hash.Write([]byte(name))
+	p.Exec("SELECT pg_advisory_xact_lock(?)", int64(hash.Sum64()))
+}
+
+func (p *pipeline) LockRow(table string, id int64) {
+	p.Exec("SELECT 1 FROM "+table+" WHERE id = ?"+forUpdate, id)
+}
