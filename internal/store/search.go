@@ -1,0 +1,139 @@
+package store
+
+import (
+	"cmp"
+	"math"
+	"strings"
+
+	"github.com/unavez/unavez/internal/comprobante"
+	"github.com/unavez/unavez/internal/database"
+)
+
+// Filter selects comprobantes of one account. Zero fields select all.
+type Filter struct {
+	AccountID      int64
+	IdempotencyKey string
+	Referencia     string
+	Identificacion string
+	// Estados holds the states wanted; a comprobante in any of them matches.
+	Estados []Estado
+	Tipo    comprobante.Tipo
+	// From and To bound the date of issue, inclusive.
+	From, To comprobante.Date
+	// Cursor continues a listing after the comprobante with this ID.
+	Cursor int64
+	// OldestFirst reverses the usual order.
+	OldestFirst bool
+	Limit       int
+}
+
+// Search lists the comprobantes that match, newest first.
+func Search(q database.Querier, f Filter) ([]Comprobante, error) {
+	first, last, err := f.idRange(q)
+	if err != nil || first > last {
+		return nil, err
+	}
+	order := ` ORDER BY id DESC LIMIT ?`
+	if f.OldestFirst {
+		order = ` ORDER BY id LIMIT ?`
+	}
+	estados := f.Estados
+	if len(estados) == 0 {
+		estados = []Estado{""}
+	}
+	// One page of ids for each state, each in the order of its index, then merged.
+	var pages []string
+	var args []any
+	for _, estado := range estados {
+		conditions, values := f.conditions(estado)
+		pages = append(pages, `SELECT id FROM (SELECT id FROM comprobantes WHERE id BETWEEN ? AND ?`+conditions+order+`) AS page`)
+		args = append(append(append(args, first, last), values...), f.Limit)
+	}
+	return database.All(q, (*Comprobante).fields,
+		selectComprobante+` WHERE c.id IN (`+strings.Join(pages, ` UNION ALL `)+`)`+order, append(args, f.Limit)...)
+}
+
+// idRange narrows the search to the ids that the dates and the cursor allow.
+func (f Filter) idRange(q database.Querier) (first, last int64, err error) {
+	last = math.MaxInt64
+	if f.From != "" || f.To != "" {
+		err = q.Query(`SELECT coalesce(min(first_id), 1), coalesce(max(last_id), 0) FROM series_days
+			WHERE account_id = ? AND fecha BETWEEN ? AND ?`, []any{f.AccountID, f.From, f.lastDate()},
+			func(row database.Row) error { return row.Scan(&first, &last) })
+	}
+	if f.Cursor != 0 && f.OldestFirst {
+		first = max(first, f.Cursor+1)
+	} else if f.Cursor != 0 {
+		last = min(last, f.Cursor-1)
+	}
+	return first, last, err
+}
+
+func (f Filter) lastDate() comprobante.Date { return cmp.Or(f.To, "9999-12-31") }
+
+// conditions leaves the most selective column as the only one that an index can
+// serve, by appending an empty string to the others: SQLite's planner has no
+// statistics to choose by.
+func (f Filter) conditions(estado Estado) (string, []any) {
+	var sql strings.Builder
+	var args []any
+	indexed := f.IdempotencyKey != ""
+	if indexed {
+		sql.WriteString(` AND id IN (SELECT comprobante_id FROM idempotency_keys WHERE account_id = ? AND name = ?)`)
+		args = append(args, f.AccountID, f.IdempotencyKey)
+	} else {
+		sql.WriteString(` AND account_id = ?`)
+		args = append(args, f.AccountID)
+	}
+	if f.Referencia != "" {
+		sql.WriteString(` AND referencia <> ''`) // admits the partial index
+	}
+	columns := [][2]string{{"referencia", f.Referencia}, {"identificacion", f.Identificacion}, {"estado", string(estado)}, {"tipo", string(f.Tipo)}}
+	if estado == Autorizado { // nearly all are
+		columns[2], columns[3] = columns[3], columns[2]
+	}
+	for _, column := range columns {
+		if column[1] == "" {
+			continue
+		}
+		sql.WriteString(` AND ` + column[0])
+		if indexed {
+			sql.WriteString(` || ''`)
+		}
+		sql.WriteString(` = ?`)
+		args, indexed = append(args, column[1]), true
+	}
+	if f.From != "" || f.To != "" {
+		sql.WriteString(` AND fecha BETWEEN ? AND ?`)
+		args = append(args, f.From, f.lastDate())
+	}
+	return sql.String(), args
+}
+
+// Walk calls visit for every comprobante that matches, oldest first, holding
+// only a page of them at a time. Visit may use the database.
+func Walk(q database.Querier, f Filter, visit func(*Comprobante) error) error {
+	f.OldestFirst, f.Limit = true, 500
+	for {
+		page, err := Search(q, f)
+		if err != nil || len(page) == 0 {
+			return err
+		}
+		for i := range page {
+			if err := visit(&page[i]); err != nil {
+				return err
+			}
+		}
+		f.Cursor = page[len(page)-1].ID
+	}
+}
+
+// TipoNamed returns the type that a person means by its name or its route, or "".
+func TipoNamed(name string) comprobante.Tipo {
+	for _, tipo := range comprobante.Tipos {
+		if strings.EqualFold(name, string(tipo)) || strings.EqualFold(name, tipo.Route()) {
+			return tipo
+		}
+	}
+	return ""
+}

@@ -1,0 +1,106 @@
+package store
+
+import (
+	"github.com/unavez/unavez/internal/comprobante"
+	"github.com/unavez/unavez/internal/database"
+)
+
+// Version is one text of a comprobante. Versions are never changed or deleted.
+type Version struct {
+	Number int
+	// Document is the unsigned XML.
+	Document []byte
+	// Signed is exactly what the SRI is sent, or nil before signing.
+	Signed   []byte
+	SignedAt database.Time
+}
+
+// packedVersion is a version as it is stored.
+type packedVersion struct {
+	number                      int
+	document, envelope, keyInfo []byte
+	signedAt                    database.Time
+}
+
+// Versions returns every version of a comprobante, the first at index 0.
+func Versions(q database.Querier, comprobanteID int64) ([]Version, error) {
+	packed, err := database.All(q, func(p *packedVersion) []any {
+		return []any{&p.number, &p.document, &p.envelope, &p.keyInfo, &p.signedAt}
+	}, `SELECT v.version, v.document, s.envelope, ce.key_info, coalesce(s.signed_at, 0) FROM versions v
+		LEFT JOIN signatures s ON s.comprobante_id = v.comprobante_id AND s.version = v.version
+		LEFT JOIN certificates ce ON ce.id = s.certificate_id
+		WHERE v.comprobante_id = ? ORDER BY v.version`, comprobanteID)
+	if err != nil {
+		return nil, err
+	}
+	versions := make([]Version, len(packed))
+	for i, p := range packed {
+		if versions[i], err = p.unpack(); err != nil {
+			return nil, err
+		}
+	}
+	return versions, nil
+}
+
+// CurrentVersion returns the version that a comprobante shows.
+func CurrentVersion(q database.Querier, c *Comprobante) (*Version, error) {
+	versions, err := Versions(q, c.ID)
+	if err != nil {
+		return nil, err
+	}
+	if c.Version < 1 || c.Version > len(versions) {
+		return nil, errMissingVersion
+	}
+	return &versions[c.Version-1], nil
+}
+
+// AddVersion gives a locked, rejected comprobante a new text to be signed.
+func AddVersion(tx *database.Tx, c *Comprobante, summary comprobante.Summary, document []byte) {
+	c.Version++
+	c.Summary = summary
+	insertVersion(tx, c, document)
+	showVersion(tx, c)
+}
+
+// RevertVersion makes a locked comprobante show an earlier version, because
+// that is the one the SRI authorised.
+func RevertVersion(tx *database.Tx, c *Comprobante, number int) error {
+	summary, err := database.One(tx, func(s *comprobante.Summary) []any { return []any{jsonColumn{s}} },
+		`SELECT summary FROM versions WHERE comprobante_id = ? AND version = ?`, c.ID, number)
+	if err != nil {
+		return err
+	}
+	c.Version, c.Summary = number, *summary
+	showVersion(tx, c)
+	return nil
+}
+
+func showVersion(tx *database.Tx, c *Comprobante) {
+	tx.Exec(`UPDATE comprobantes SET version = ?, referencia = ?, identificacion = ? WHERE id = ?`,
+		c.Version, c.Summary.Referencia, c.Summary.Identificacion, c.ID)
+}
+
+func insertVersion(tx *database.Tx, c *Comprobante, document []byte) {
+	tx.Exec(`INSERT INTO versions (comprobante_id, version, summary, document) VALUES (?, ?, ?, ?)`,
+		c.ID, c.Version, jsonText(&c.Summary), compress(document))
+	tx.Exec(`INSERT INTO parties (account_id, name, identificacion) VALUES (?, ?, ?) ON CONFLICT DO NOTHING`,
+		c.AccountID, FoldName(c.Summary.RazonSocial), c.Summary.Identificacion)
+}
+
+// Signature is the signed form of a version, packed ahead of the transaction that stores it.
+type Signature struct {
+	comprobanteID, certificateID int64
+	version                      *Version
+	envelope                     []byte
+}
+
+// NewSignature packs a signed version. KeyInfo is that of the certificate.
+func NewSignature(comprobanteID int64, v *Version, certificateID int64, keyInfo []byte) *Signature {
+	return &Signature{comprobanteID, certificateID, v, packEnvelope(v, keyInfo)}
+}
+
+// Insert stores the signature. The schema refuses a second one for a version.
+func (s *Signature) Insert(tx *database.Tx) {
+	tx.Exec(`INSERT INTO signatures (comprobante_id, version, certificate_id, signed_at, envelope) VALUES (?, ?, ?, ?, ?)`,
+		s.comprobanteID, s.version.Number, s.certificateID, int64(s.version.SignedAt), s.envelope)
+}
