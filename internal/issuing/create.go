@@ -1,0 +1,117 @@
+package issuing
+
+import (
+	"errors"
+	"fmt"
+	"math/rand/v2"
+
+	"github.com/unavez/unavez/internal/comprobante"
+	"github.com/unavez/unavez/internal/database"
+	"github.com/unavez/unavez/internal/outbox"
+	"github.com/unavez/unavez/internal/store"
+	"github.com/unavez/unavez/internal/tenants"
+	"github.com/unavez/unavez/internal/wire"
+)
+
+// create stores the order as a comprobante with its number, its charge and its
+// work for the SRI. Every refusal comes before a number is taken.
+func (o *order) create(tx *database.Tx, key, duplicateOf string) (*store.Comprobante, error) {
+	links, err := o.lockLinks(tx)
+	if err != nil {
+		return nil, err
+	}
+	draft, err := o.build(links, tx.Now())
+	if err != nil {
+		return nil, err
+	}
+	if err := checkCertificate(&o.account.Company, tx.Now()); err != nil {
+		return nil, err
+	}
+	series, err := o.lockSeries(tx, draft)
+	if err != nil {
+		return nil, err
+	}
+	// The date is taken with the series in hand, so that numbers run in date order across midnight.
+	now := tx.Now()
+	if draft, err = o.build(links, now); err != nil {
+		return nil, err
+	}
+	metered, err := o.reserveCredit(tx, series)
+	if err != nil {
+		return nil, err
+	}
+
+	clave := comprobante.Clave{
+		Fecha: draft.Fecha, Tipo: draft.Tipo, RUC: o.account.Company.Emisor.RUC, Ambiente: o.account.Ambiente,
+		Series: draft.Series, Secuencial: store.TakeNumber(tx, series), Code: rand.IntN(100_000_000),
+	}
+	c := &store.Comprobante{
+		PublicID: store.NewPublicID("cmp"), AccountID: o.account.ID, SeriesID: series.ID, Secuencial: clave.Secuencial,
+		Tipo: draft.Tipo, Clave: clave.String(), Fecha: draft.Fecha, Summary: draft.Summary,
+		IdempotencyKey: key, DuplicateOf: duplicateOf, ModifiesID: links.modifiesID, ReplacesID: links.replacesID,
+		Metered: metered, CreatedAt: now,
+	}
+	if err := store.InsertComprobante(tx, c, draft.XML(clave)); err != nil {
+		return nil, err
+	}
+	if metered {
+		store.Charge(tx, c)
+	}
+	outbox.Put(tx, tenants.SRILane(o.account), c.ID)
+	return c, nil
+}
+
+func checkCertificate(company *store.Company, now database.Time) error {
+	if company.CanSign(now) {
+		return nil
+	}
+	return wire.IssuerNotReady.Refuse("El certificado de firma no está vigente: vale del %s al %s. "+
+		"Cargue uno vigente con `unavez company set --ruc %s --cert ARCHIVO.p12` y repita la solicitud.",
+		comprobante.Today(company.NotBefore.Time()), comprobante.Today(company.NotAfter.Time()), company.Emisor.RUC)
+}
+
+// lockSeries returns the draft's series if it may issue. In produccion only an
+// operator opens a series, so that neither a typo nor a move from another
+// provider reuses numbers.
+func (o *order) lockSeries(tx *database.Tx, draft *comprobante.Draft) (*store.Series, error) {
+	key := store.SeriesKey{AccountID: o.account.ID, Tipo: draft.Tipo, Code: draft.Series.String()}
+	lock := store.OpenSeries
+	if o.account.Ambiente == comprobante.Produccion {
+		lock = store.LockSeries
+	}
+	series, err := lock(tx, key)
+	switch {
+	case errors.Is(err, database.ErrNotFound):
+		return nil, wire.IssuerNotReady.Refuse("La serie %s no está abierta. Ábrala con su siguiente número libre: %s.", key.Code, o.seriesCommand(key))
+	case err != nil:
+		return nil, err
+	case series.Held:
+		return nil, wire.IssuerNotReady.Refuse("La serie %s está detenida porque el SRI podría tener ya sus siguientes números. "+
+			"Revise el último en el portal del SRI y confirme el siguiente: %s.", key.Code, o.seriesCommand(key))
+	case series.Next > store.LastNumber:
+		return nil, wire.IssuerNotReady.Refuse("La serie %s agotó sus números. Use otro punto de emisión; ábralo con `unavez series set`.", key.Code)
+	}
+	return series, nil
+}
+
+func (o *order) seriesCommand(key store.SeriesKey) string {
+	return fmt.Sprintf("`unavez series set --ruc %s --env %s --type %s --series %s --next N`",
+		o.account.Company.Emisor.RUC, o.account.Ambiente, key.Tipo.Route(), key.Code)
+}
+
+// reserveCredit reports whether the comprobante is to be charged, and then keeps
+// the balance from changing until the charge is made.
+func (o *order) reserveCredit(tx *database.Tx, series *store.Series) (bool, error) {
+	if !series.Metered {
+		return false, nil
+	}
+	balance, err := store.LockCredits(tx, o.account.ID)
+	if err != nil || balance == nil {
+		return false, err
+	}
+	if *balance < 1 {
+		return false, wire.InsufficientCredits.Refuse("No quedan créditos y no se creó nada. Agregue más con `unavez credits add --ruc %s --env %s N`.",
+			o.account.Company.Emisor.RUC, o.account.Ambiente)
+	}
+	return true, nil
+}
