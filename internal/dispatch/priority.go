@@ -1,0 +1,50 @@
+package dispatch
+
+import (
+	"runtime"
+	"sync/atomic"
+	"time"
+
+	"golang.org/x/time/rate"
+)
+
+const (
+	// While more than crowdPerCore requests a core are being accepted at once,
+	// signing slows to tricklePerCore a second: a client is waiting for each
+	// request, and the signatures can catch up afterwards.
+	crowdPerCore   = 4
+	tricklePerCore = 40
+	crowdedFor     = 25 * time.Millisecond
+)
+
+// Priority shares the processors between accepting and signing.
+type Priority struct {
+	accepting    atomic.Int64
+	crowdedUntil atomic.Int64 // as time since start
+	start        time.Time
+	cores        chan struct{}
+	trickle      *rate.Limiter
+}
+
+func newPriority() *Priority {
+	cores := runtime.GOMAXPROCS(0)
+	return &Priority{start: time.Now(), cores: make(chan struct{}, cores), trickle: rate.NewLimiter(rate.Limit(tricklePerCore*cores), 1)}
+}
+
+// Foreground runs work that a client is waiting for.
+func (p *Priority) Foreground(work func()) {
+	if p.accepting.Add(1) > int64(crowdPerCore*cap(p.cores)) {
+		p.crowdedUntil.Store(int64(time.Since(p.start) + crowdedFor))
+	}
+	defer p.accepting.Add(-1)
+	work()
+}
+
+func (p *Priority) background(work func()) {
+	p.cores <- struct{}{}
+	defer func() { <-p.cores }()
+	for int64(time.Since(p.start)) < p.crowdedUntil.Load() && !p.trickle.Allow() {
+		time.Sleep(4 * time.Millisecond)
+	}
+	work()
+}
