@@ -1,0 +1,5 @@
+package api
+
+import "github.com/unavez/unavez/internal/wire"
+
+func notifyRoutes(*wire.Dialect) []route { return nil }

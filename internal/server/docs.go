@@ -1,0 +1,5 @@
+package server
+
+import "context"
+
+func (s *Server) wireDocs(context.Context) error { return nil }
