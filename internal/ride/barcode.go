@@ -9,7 +9,7 @@ import (
 
 const (
 	// barModule is the narrowest bar: 0.34 mm, a whole number of dots at 150,
-	// 300 and 600 dpi, so that no printer distorts the widths.
+	// 300 and 600 dpi, so that printing keeps the widths.
 	barModule = 0.96
 	barHeight = 34.0
 	// barcodeWidth holds the 321 modules of a clave de acceso.

@@ -8,10 +8,12 @@ import (
 	"github.com/unavez/unavez/internal/comprobante"
 )
 
-// sideWidth is that of the document's name at the top and of its totals at the bottom.
+// sideWidth is the width of the document's name at the top and of its totals at the bottom.
 const sideWidth = 215.0
 
-func (r *ride) title() string { return r.doc.Tipo().Title() + " " + r.doc.Numero() }
+func (r *ride) title() string {
+	return r.doc.Tipo().Title() + " " + r.clave.Series.Numero(r.clave.Secuencial)
+}
 
 // letterhead names the issuer and the document.
 func (r *ride) letterhead(f *flow, b body) {
@@ -101,8 +103,12 @@ func (r *ride) authorisation(f *flow) {
 
 // runningHead starts each later page, so that a loose one is still identified and marked.
 func (r *ride) runningHead(f *flow) {
-	f.add(look{padY: 4, ruled: true}.band(
-		slot{f.width - sideWidth, left, cell{strongStyle.of(r.doc.InfoTributaria.RazonSocial)}},
+	issuer := strongStyle.of(r.doc.InfoTributaria.RazonSocial)
+	if issuer.width() > f.width-sideWidth {
+		issuer = strongStyle.of("RUC " + r.clave.RUC)
+	}
+	f.draw(look{padY: 4, ruled: true}.band(
+		slot{f.width - sideWidth, left, cell{issuer}},
 		slot{sideWidth, right, cell{strongStyle.of(r.title())}},
 	))
 	f.y += gap * 2 / 3
@@ -130,7 +136,8 @@ func (r *ride) closing(f *flow, b body) {
 func (r *ride) payments(pagos []comprobante.Pago) *table {
 	t := &table{columns: []column{{"Forma de pago", left, 0}, {"Plazo", right, 70}, {"Valor", right, numberLimit}}}
 	for _, p := range pagos {
-		t.row(plain(named(r.catalog.FormaPago(p.FormaPago), p.FormaPago)), plain(number(p.Plazo, 0)+" "+p.UnidadTiempo), plain(money(p.Total)))
+		term := number(p.Plazo, 0) + " " + strings.Replace(p.UnidadTiempo, "dias", "días", 1)
+		t.row(plain(named(r.catalog.FormaPago(p.FormaPago), p.FormaPago)), plain(term), plain(money(p.Total)))
 	}
 	return t
 }

@@ -24,8 +24,8 @@ const (
 
 	// losslessBytes is how large a logo may be as a PNG before JPEG is tried.
 	losslessBytes = 40 << 10
-	// paper is the lightest level that is still taken for ink; JPEG's white is not pure.
-	paper = 248
+	// lightestInk is the lightest level that is still taken for ink; JPEG's white is not pure.
+	lightestInk = 248
 )
 
 // PrepareLogo turns a PNG or JPEG of at most 10 MiB and 25 megapixels into the
@@ -71,7 +71,7 @@ func inkedBounds(img *image.NRGBA) image.Rectangle {
 	var inked image.Rectangle
 	for y := range img.Rect.Dy() {
 		for x := range img.Rect.Dx() {
-			if c := img.NRGBAAt(x, y); min(c.R, c.G, c.B) <= paper {
+			if c := img.NRGBAAt(x, y); min(c.R, c.G, c.B) <= lightestInk {
 				inked = inked.Union(image.Rect(x, y, x+1, y+1))
 			}
 		}

@@ -8,9 +8,6 @@ import (
 	"codeberg.org/go-pdf/fpdf"
 )
 
-// baseline is how far below the top of its line text stands, as a share of its size.
-const baseline = 1.0
-
 // printout is all that goes into the PDF file.
 type printout struct {
 	title, author string
@@ -61,7 +58,7 @@ func paintPage(pdf *fpdf.Fpdf, pg *page) {
 		if i == 0 || l.style != pg.labels[i-1].style {
 			setStyle(pdf, l.style)
 		}
-		pdf.Text(l.x, l.y+l.size*baseline, l.s)
+		pdf.Text(l.x, l.y+l.size, l.s)
 	}
 }
 

@@ -102,7 +102,7 @@ func (r *ride) lines(detalles []comprobante.Detalle) *table {
 		t.row(
 			cell{bodyStyle.of(principal), noteStyle.of(auxiliar)},
 			description,
-			cell{bodyStyle.of(number(line.Cantidad, 0)), noteStyle.of(line.UnidadMedida)},
+			plain(number(line.Cantidad, 0)+" "+line.UnidadMedida),
 			plain(money(line.PrecioUnitario)),
 			plain(money(line.Descuento)),
 			plain(r.rate(iva.CodigoPorcentaje, iva.Tarifa)),

@@ -85,12 +85,18 @@ func (f *flow) table(t *table, intro ...band) {
 		f.together(intro...)
 		return
 	}
-	f.together(slices.Concat(intro, header, rows[:1])...)
+	start := heightOf(header) + rows[0].height()
+	f.keep(heightOf(intro) + start)
+	f.together(intro...)
+	f.keep(start)
+	f.draw(header...)
 	if t.caption != "" {
-		caption := look{padY: 3}.band(slot{f.width, left, cell{noteStyle.of(t.caption + " (continuación)")}})
-		header = append([]band{caption}, header...)
+		caption := noteStyle.of(t.caption + " (continuación)")
+		// What is repeated must leave room for the rows.
+		caption.s, _ = caption.firstLine(f.width)
+		header = append([]band{look{padY: 3}.band(slot{f.width, left, cell{caption}})}, header...)
 	}
-	for _, row := range rows[1:] {
+	for _, row := range rows {
 		f.add(row, header...)
 	}
 }

@@ -2,7 +2,7 @@ package ride
 
 // The page is A4. All lengths are in points, from its top left corner.
 const (
-	pageWidth    = 595.28
+	pageWidth    = 595.2 // rounded, so that the barcode starts on a whole dot
 	pageHeight   = 841.89
 	margin       = 38.4
 	contentWidth = pageWidth - 2*margin
