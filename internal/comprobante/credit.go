@@ -1,6 +1,7 @@
 package comprobante
 
 import (
+	"fmt"
 	"slices"
 
 	"github.com/shopspring/decimal"
@@ -52,8 +53,8 @@ func (o Original) checkCap(note Summary, faults *Faults) {
 		}
 		name := map[string]string{CodigoIVA: "IVA " + string(tax.Tarifa), CodigoICE: "ICE " + tax.CodigoPorcentaje, CodigoIRBPNR: "IRBPNR"}[tax.Codigo]
 		*faults = append(*faults, Fault{"detalles", codeOverCredit,
-			"Con " + name + " la nota acredita " + tax.Base.String() + " de base y " + tax.Valor.String() + " de impuesto, pero a la factura le quedan " +
-				left.Base.String() + " y " + left.Valor.String() + ". Envíe en detalles solo lo que falta por acreditar."})
+			fmt.Sprintf("Con %s la nota acredita %s de base y %s de impuesto, pero a la factura le quedan %s y %s. Envíe en detalles solo lo que falta por acreditar.",
+				name, tax.Base, tax.Valor, left.Base, left.Valor)})
 		if faults.full() {
 			return
 		}
@@ -68,13 +69,7 @@ func (o Original) settler(included bool) func(*TaxTotal, decimal.Decimal) {
 		if included && gross > left.Base+left.Valor || !included && t.Base > left.Base {
 			return // checkCap refuses it
 		}
-		// Many notes that round the same way would leave the last one with an IVA
-		// far from its base. Once the rest is over a cent off, this one rounds the
-		// other way.
-		drift := (left.Valor - t.Valor).decimal().Sub((left.Base - t.Base).percent(rate))
-		if drift.Abs().GreaterThan(cent) {
-			t.Valor += Amount(drift.Sign())
-		}
+		t.Valor += steer(*t, left, rate, included)
 		t.Valor = max(min(t.Valor, left.Valor), 0)
 		switch {
 		case included:
@@ -84,4 +79,24 @@ func (o Original) settler(included bool) func(*TaxTotal, decimal.Decimal) {
 			t.Valor = left.Valor
 		}
 	}
+}
+
+// earlyDrift leaves room for one more note that cannot be steered.
+var earlyDrift = decimal.New(85, -4)
+
+// steer returns the cent by which a note should round the other way, or 0. Many
+// notes that round alike would leave the last one with an IVA far from its base.
+func steer(note, left TaxTotal, rate decimal.Decimal, included bool) Amount {
+	gap := func(base, iva Amount) decimal.Decimal { return iva.decimal().Sub(base.percent(rate)) }
+	drift := gap(left.Base-note.Base, left.Valor-note.Valor)
+	step, limit := Amount(drift.Sign()), cent
+	// With IVA included the cent comes out of the base, which not every note can
+	// bear within a cent of exact; so one that can is steered sooner.
+	if included && gap(note.Base-step, note.Valor+step).Abs().LessThanOrEqual(cent) {
+		limit = earlyDrift
+	}
+	if drift.Abs().GreaterThan(limit) {
+		return step
+	}
+	return 0
 }

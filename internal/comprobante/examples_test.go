@@ -87,13 +87,6 @@ func TestReadRefusesOtherXML(t *testing.T) {
 // Every member must be described for OpenAPI and stand in the manual.
 func TestEveryMemberIsDocumented(t *testing.T) {
 	t.Parallel()
-	page := func(name string) string {
-		text, err := os.ReadFile(testkit.Root("docs", "comprobantes", name+".md"))
-		if err != nil {
-			t.Fatal(err)
-		}
-		return string(text)
-	}
 	var walk func(reflect.Type, string)
 	walk = func(typ reflect.Type, manual string) {
 		for typ.Kind() == reflect.Pointer || typ.Kind() == reflect.Slice {
@@ -112,6 +105,30 @@ func TestEveryMemberIsDocumented(t *testing.T) {
 		}
 	}
 	for _, tipo := range c.Tipos {
-		walk(c.RequestType(tipo), page("README")+page(tipo.Route()))
+		// The lines of every type are described with the factura's.
+		walk(c.RequestType(tipo), page(t, "README")+page(t, "facturas")+page(t, tipo.Route()))
 	}
+}
+
+func TestBodiesInTheManualAreValid(t *testing.T) {
+	t.Parallel()
+	for _, tipo := range c.Tipos {
+		_, rest, _ := strings.Cut(page(t, tipo.Route()), "```json")
+		body, _, _ := strings.Cut(rest, "```")
+		issue(t, tipo, body, sold(t, factura()))
+	}
+	_, rest, _ := strings.Cut(page(t, "catalogues"), "```csv")
+	file, _, found := strings.Cut(rest, "```")
+	if _, err := c.LoadCatalog([]byte(file)); err != nil || !found {
+		t.Errorf("the rates file: found %t, %v", found, err)
+	}
+}
+
+func page(t *testing.T, name string) string {
+	t.Helper()
+	text, err := os.ReadFile(testkit.Root("docs", "comprobantes", name+".md"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	return string(text)
 }

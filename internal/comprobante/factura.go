@@ -12,7 +12,7 @@ var maxPropina = decimal.New(10, 0)
 // FacturaRequest is the body of a factura.
 type FacturaRequest struct {
 	Common
-	Detalles           []DetalleRequest `json:"detalles" required:"true" doc:"Las líneas de la venta."`
+	Detalles           []DetalleRequest `json:"detalles" maxItems:"1000" required:"true" doc:"Las líneas de la venta."`
 	PreciosIncluyenIVA bool             `json:"precios_incluyen_iva" doc:"Precios y descuentos ya llevan sus impuestos, y el total es exactamente lo que pagó el comprador."`
 	Propina            Number           `json:"propina" doc:"Propina en dólares; como mucho, el 10% del subtotal."`
 	Placa              string           `json:"placa" format:"placa" maxLength:"20" doc:"Placa del vehículo, para operadoras de transporte."`

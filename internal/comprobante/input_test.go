@@ -128,8 +128,8 @@ func TestEveryFaultAtOnceAndNoneDerived(t *testing.T) {
 
 func TestFaultsAreCapped(t *testing.T) {
 	t.Parallel()
-	_, faults := build(t, c.Factura, `{"detalles":[{}`+strings.Repeat(",{}", 4000)+`]}`, context())
+	_, faults := build(t, c.Factura, `{"detalles":[{}`+strings.Repeat(",{}", 900)+`]}`, context())
 	same(t, "faults", len(faults), 101)
 	same(t, "the last", faults[100].Codigo, "demasiados_errores")
-	refused(t, c.Factura, factura(`"detalles":[{}`+strings.Repeat(",{}", 5000)+`]`), context(), "detalles demasiados_elementos")
+	refused(t, c.Factura, factura(`"detalles":[{}`+strings.Repeat(",{}", 1000)+`]`), context(), "detalles demasiados_elementos")
 }

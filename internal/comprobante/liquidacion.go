@@ -4,7 +4,7 @@ package comprobante
 // issues for a supplier who cannot issue a factura.
 type LiquidacionCompraRequest struct {
 	Common
-	Detalles           []DetalleRequest `json:"detalles" required:"true" doc:"Las líneas de la compra."`
+	Detalles           []DetalleRequest `json:"detalles" maxItems:"1000" required:"true" doc:"Las líneas de la compra."`
 	PreciosIncluyenIVA bool             `json:"precios_incluyen_iva" doc:"Precios y descuentos ya llevan el IVA."`
 	Pagos              []PagoRequest    `json:"pagos" doc:"Pagos, que suman el total. Por omisión, todo en la forma de pago del emisor."`
 	ImporteTotal       Number           `json:"importe_total" doc:"El total según su sistema; si no coincide con el calculado, no se emite nada."`

@@ -11,7 +11,7 @@ type NotaCreditoRequest struct {
 	Motivo              string             `json:"motivo" required:"true" doc:"Por qué se emite, como «Devolución de mercadería»."`
 	FacturaID           string             `json:"factura_id" doc:"Id o clave de acceso de una factura autorizada emitida aquí, que aporta el comprador."`
 	DocumentoModificado *ModificadoRequest `json:"documento_modificado" doc:"El documento que se modifica, si se emitió en otro sistema; en lugar de factura_id."`
-	Detalles            []DetalleRequest   `json:"detalles" doc:"Lo que se acredita. Con factura_id, omítalo para acreditar toda la factura."`
+	Detalles            []DetalleRequest   `json:"detalles" maxItems:"1000" doc:"Lo que se acredita. Con factura_id, omítalo para acreditar toda la factura."`
 	PreciosIncluyenIVA  *bool              `json:"precios_incluyen_iva" doc:"Precios y descuentos ya llevan sus impuestos. Con factura_id, por omisión como en la factura."`
 	ImporteTotal        Number             `json:"importe_total" doc:"El total según su sistema; si no coincide con el calculado, no se emite nada."`
 }

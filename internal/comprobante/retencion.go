@@ -32,7 +32,6 @@ type SustentoRequest struct {
 type ImpuestoSustentoRequest struct {
 	TarifaIVA     Tarifa `json:"tarifa_iva" required:"true" doc:"Porcentaje de IVA vigente en la fecha del documento, o bien exento o no_objeto."`
 	BaseImponible Number `json:"base_imponible" required:"true" doc:"Base en esa tarifa."`
-	Valor         Number `json:"valor" doc:"El IVA que consta en el documento, si difiere en centavos del calculado."`
 }
 
 // PagoExteriorRequest describes a payment to a non-resident.
@@ -153,12 +152,6 @@ func (r *SustentoRequest) taxes(b *builder, list string, d *DocSustento) (subtot
 		}
 		base := tax.BaseImponible.amount()
 		value := round(base.percent(rate.rates[0]))
-		if stated := tax.Valor.amount(); tax.Valor.given {
-			if max(stated-value, value-stated) > supplierRounding {
-				b.faults.add(at+".valor", codeMismatch, "El IVA de esa base es %s, no %s.", value, stated)
-			}
-			value = stated
-		}
 		d.Impuestos = append(d.Impuestos, ImpuestoDocSustento{CodigoIVA, rate.code, base.String(), rate.percent, value.String()})
 		subtotal, iva = subtotal+base, iva+value
 	}

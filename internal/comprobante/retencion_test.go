@@ -63,7 +63,6 @@ func TestRetencionFaults(t *testing.T) {
 		{"", `"tipo_documento":41`, "tipo_documento valor_invalido", "reembolso"},
 		{"", `"autorizacion":"123"`, "autorizacion formato_invalido", "10 a 49"},
 		{"", `"fecha_emision":"2027-01-03"`, "fecha_emision fecha_invalida", "posterior"},
-		{"", `"impuestos":[{"tarifa_iva":15,"base_imponible":1000,"valor":120}]`, "impuestos[0].valor total_no_coincide", "150.00"},
 		{"", `"importe_total":1000`, "importe_total total_no_coincide", "1150.00"},
 		{"", `"pagos":[{"total":2000}]`, "pagos total_no_coincide", "1150.00"},
 	} {

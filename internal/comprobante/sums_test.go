@@ -101,7 +101,7 @@ func checkLines(t failer, d *c.Document, subtotal, discount string, totals []c.T
 			exact := percent(tax.BaseImponible, tax.Tarifa)
 			switch tax.Codigo {
 			case c.CodigoIVA:
-				near(t, "a line's IVA", tax.Valor, exact, "0.0115")
+				near(t, "a line's IVA", tax.Valor, exact, max(oneCent, tolerance))
 			case c.CodigoICE:
 				ivaBase = sum(ivaBase, rat(tax.Valor))
 				if tax.Tarifa != "0" {
