@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"encoding/base64"
 	"encoding/xml"
+	"errors"
 	"fmt"
 	"io"
 	"net/http"
@@ -127,7 +128,7 @@ func TestControls(t *testing.T) {
 func wellFormed(t *testing.T, reply string) {
 	t.Helper()
 	for decoder := xml.NewDecoder(strings.NewReader(reply)); ; {
-		if _, err := decoder.Token(); err == io.EOF {
+		if _, err := decoder.Token(); errors.Is(err, io.EOF) {
 			return
 		} else if err != nil {
 			t.Fatalf("%v in %q", err, reply)
@@ -137,8 +138,8 @@ func wellFormed(t *testing.T, reply string) {
 
 func FuzzDocument(f *testing.F) {
 	for root := range bodies {
-		signed := build(f, root, 1).signed
-		f.Add(append(signed[:bytes.Index(signed, []byte("<ds:Signature"))], "</"+root+">"...))
+		unsigned, _, _ := bytes.Cut(build(f, root, 1).signed, []byte("<ds:Signature"))
+		f.Add(append(unsigned, "</"+root+">"...))
 	}
 	f.Fuzz(func(t *testing.T, text []byte) {
 		s := New(Faults{}, fixedClock)
