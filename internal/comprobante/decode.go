@@ -13,8 +13,9 @@ import (
 	"github.com/unavez/unavez/internal/jsontree"
 )
 
-// maxItems bounds any list. No comprobante within the SRI's size has more.
-const maxItems = 5000
+// maxItems bounds the elements of all a body's lists together, and so the work
+// that it can cause. No comprobante within the SRI's size has more.
+const maxItems = 6000
 
 // member is a field of a request struct with its tags read (see RequestType).
 type member struct {
@@ -84,6 +85,7 @@ func problemf(code, format string, args ...any) *problem {
 // fault empty and goes on, so that the client learns of every fault at once.
 type decoder struct {
 	path   []step
+	items  int
 	faults Faults
 }
 
@@ -151,7 +153,10 @@ func (d *decoder) list(from jsontree.Value, into reflect.Value, m *member) *prob
 		return problemf(codeRequired, "Debe tener al menos un elemento.")
 	case len(from.Items) > m.maxItems:
 		return problemf(codeTooMany, "Tiene %d elementos; el máximo es %d.", len(from.Items), m.maxItems)
+	case d.items+len(from.Items) > maxItems:
+		return problemf(codeTooBig, "Las listas del cuerpo suman más de %d elementos, que no caben en un comprobante. Repártalo en varios.", maxItems)
 	}
+	d.items += len(from.Items)
 	into.Set(reflect.MakeSlice(into.Type(), len(from.Items), len(from.Items)))
 	for i := 0; i < len(from.Items) && !d.faults.full(); i++ {
 		d.decode(step{index: i}, from.Items[i], into.Index(i), m)

@@ -132,4 +132,5 @@ func TestFaultsAreCapped(t *testing.T) {
 	same(t, "faults", len(faults), 101)
 	same(t, "the last", faults[100].Codigo, "demasiados_errores")
 	refused(t, c.Factura, factura(`"detalles":[{}`+strings.Repeat(",{}", 1000)+`]`), context(), "detalles demasiados_elementos")
+	refused(t, c.Factura, factura(`"pagos":[{}`+strings.Repeat(",{}", 5999)+`]`), context(), "pagos comprobante_demasiado_grande")
 }
