@@ -1,5 +1,102 @@
 package api
 
-import "github.com/unavez/unavez/internal/wire"
+import (
+	"bytes"
+	"net/http"
 
-func notifyRoutes(*wire.Dialect) []route { return nil }
+	"github.com/go-json-experiment/json"
+
+	"github.com/unavez/unavez/internal/jsontree"
+	"github.com/unavez/unavez/internal/store"
+	"github.com/unavez/unavez/internal/wire"
+)
+
+func notifyRoutes(d *wire.Dialect) []route {
+	return []route{
+		{"POST " + d.Prefix + "/webhooks", (*call).createWebhook},
+		{"GET " + d.Prefix + "/webhooks", (*call).listWebhooks},
+		{"DELETE " + d.Prefix + "/webhooks/{id}", (*call).deleteWebhook},
+		{"POST " + d.Prefix + "/webhooks/{id}/rotar", (*call).rotateWebhook},
+		{"GET " + d.Prefix + "/entregas", (*call).listDeliveries},
+		{"POST " + d.Prefix + "/entregas/{id}/reenviar", (*call).redeliver},
+		{"POST " + d.Prefix + "/comprobantes/{id}/correo", withComprobante((*call).sendMail)},
+	}
+}
+
+// decode reads a body into a request struct. No body, or null, is an empty object.
+func (c *call) decode(into any) error {
+	body, err := c.readBody()
+	if err != nil {
+		return err
+	}
+	if text := bytes.TrimSpace(body); len(text) == 0 || string(text) == "null" {
+		body = []byte("{}")
+	}
+	return c.withJSON(body, func(jsontree.Value) error {
+		if json.Unmarshal(body, into, json.RejectUnknownMembers(true)) != nil {
+			return wire.InvalidField("", "tipo_invalido", "El cuerpo tiene un campo desconocido o de otro tipo.")
+		}
+		return nil
+	})
+}
+
+func (c *call) createWebhook() error {
+	var request wire.WebhookRequest
+	if err := c.decode(&request); err != nil {
+		return err
+	}
+	created, err := c.Notify.CreateWebhook(c.ctx, c.caller.Account.ID, request)
+	if err != nil {
+		return err
+	}
+	return c.reply(http.StatusCreated, created)
+}
+
+func (c *call) listWebhooks() error {
+	webhooks, err := store.Webhooks(c.read(), c.caller.Account.ID)
+	if err != nil {
+		return err
+	}
+	var view wire.Webhooks
+	for i := range webhooks {
+		view.Datos = append(view.Datos, wire.NewWebhook(&webhooks[i]))
+	}
+	return c.reply(http.StatusOK, view)
+}
+
+func (c *call) deleteWebhook() error {
+	if err := c.Notify.DeleteWebhook(c.ctx, c.caller.Account.ID, c.r.PathValue("id")); err != nil {
+		return err
+	}
+	c.outcome.Status = http.StatusNoContent
+	c.w.WriteHeader(http.StatusNoContent)
+	return nil
+}
+
+func (c *call) rotateWebhook() error {
+	rotated, err := c.Notify.RotateWebhook(c.ctx, c.caller.Account.ID, c.r.PathValue("id"))
+	if err != nil {
+		return err
+	}
+	return c.reply(http.StatusOK, rotated)
+}
+
+func (c *call) redeliver() error {
+	delivery, err := c.Notify.Redeliver(c.ctx, c.caller.Account.ID, c.r.PathValue("id"))
+	if err != nil {
+		return err
+	}
+	return c.reply(http.StatusAccepted, wire.NewEntrega(delivery))
+}
+
+func (c *call) sendMail(found *store.Comprobante) error {
+	var request wire.CorreoRequest
+	if err := c.decode(&request); err != nil {
+		return err
+	}
+	queued, err := c.Notify.SendMail(c.ctx, found, request)
+	if err != nil {
+		return err
+	}
+	return c.reply(http.StatusAccepted, wire.NewEntregas(queued))
+}

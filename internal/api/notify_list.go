@@ -1,0 +1,112 @@
+package api
+
+import (
+	"errors"
+	"maps"
+	"net/http"
+	"net/url"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/unavez/unavez/internal/comprobante"
+	"github.com/unavez/unavez/internal/database"
+	"github.com/unavez/unavez/internal/store"
+	"github.com/unavez/unavez/internal/wire"
+)
+
+func (c *call) listDeliveries() error {
+	filter := store.DeliveryFilter{AccountID: c.caller.Account.ID, Limit: defaultPage}
+	err := c.eachParameter(func(name, value string) (string, error) { return c.setDeliveryFilter(&filter, name, value) })
+	if err != nil {
+		return err
+	}
+	limit := filter.Limit
+	filter.Limit++ // one more tells whether there is a next page
+	found, err := store.Deliveries(c.read(), filter)
+	if err != nil {
+		return err
+	}
+	page := wire.NewEntregas(found[:min(len(found), limit)])
+	if len(found) > limit {
+		page.Siguiente = &found[limit-1].PublicID
+	}
+	return c.reply(http.StatusOK, page)
+}
+
+// setDeliveryFilter applies one parameter, or says what is wrong with it.
+func (c *call) setDeliveryFilter(filter *store.DeliveryFilter, name, value string) (problem string, err error) {
+	switch name {
+	case "webhook_id":
+		webhook, err := store.FindWebhook(c.read(), filter.AccountID, value)
+		if err != nil {
+			return unknown(err, "No es un webhook de esta empresa en este ambiente.")
+		}
+		problem, filter.WebhookID = unless(filter.WebhookID == nil, "No se puede combinar con canal."), &webhook.ID
+	case "canal":
+		filter.WebhookID = new(int64)
+		problem = unless(strings.EqualFold(value, wire.CanalCorreo), "Debe ser correo. Para ver las entregas de un webhook, use webhook_id.")
+	case "comprobante_id":
+		found, err := store.FindComprobante(c.read(), filter.AccountID, value)
+		if err != nil {
+			return unknown(err, "No es un comprobante de esta empresa en este ambiente.")
+		}
+		filter.ComprobanteID = found.ID
+	case "estado":
+		filter.Estado = store.DeliveryState(strings.ToUpper(value))
+		problem = unless(slices.Contains(store.DeliveryStates, filter.Estado), "Debe ser PENDIENTE, ENTREGADA, FALLIDA o CANCELADA.")
+	case "limite":
+		filter.Limit, problem = pageSize(value)
+	case "cursor":
+		if value == "" {
+			break
+		}
+		after, err := store.FindDelivery(c.read(), filter.AccountID, value)
+		if err != nil {
+			return unknown(err, "Use el valor de «siguiente» de la página anterior.")
+		}
+		filter.Cursor = after.ID
+	default:
+		problem = "No existe. Los parámetros son webhook_id, canal, comprobante_id, estado, limite y cursor."
+	}
+	return problem, nil
+}
+
+// unknown makes a problem of a parameter that names nothing.
+func unknown(err error, problem string) (string, error) {
+	if errors.Is(err, database.ErrNotFound) {
+		return problem, nil
+	}
+	return "", err
+}
+
+func pageSize(value string) (size int, problem string) {
+	size, err := strconv.Atoi(value)
+	return size, unless(err == nil && size >= 1 && size <= largestPage, "Debe ser un número entre 1 y 500.")
+}
+
+// eachParameter applies the query's parameters in the order of their names, and refuses it for all their problems at once.
+func (c *call) eachParameter(apply func(name, value string) (problem string, err error)) error {
+	query, err := url.ParseQuery(c.r.URL.RawQuery)
+	if err != nil {
+		return wire.Invalid(badParameter("", "Los parámetros no están bien codificados; escriba «%» como %25 y «;» como %3B."))
+	}
+	var faults comprobante.Faults
+	for _, name := range slices.Sorted(maps.Keys(query)) {
+		var problem string
+		if value := strings.TrimSpace(query.Get(name)); len(query[name]) > 1 {
+			problem = "Está repetido; envíelo una sola vez."
+		} else if !store.Storable(value) {
+			problem = "Tiene caracteres que no son texto UTF-8."
+		} else if problem, err = apply(name, value); err != nil {
+			return err
+		}
+		if problem != "" {
+			faults = append(faults, badParameter(name, problem))
+		}
+	}
+	if faults != nil {
+		return wire.Invalid(faults...)
+	}
+	return nil
+}
