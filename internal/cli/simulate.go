@@ -22,7 +22,7 @@ func (c *simulateCommand) Run(ctx context.Context, terminal *console) error {
 	if err != nil {
 		return err
 	}
-	terminal.print("Simulating the SRI at %s\nUse it with: unavez serve --sri-pruebas %[1]s", url)
+	terminal.print("Simulating the SRI at %s\nUse it with: unavez serve --sri-pruebas %[1]s --sri-produccion %[1]s", url)
 	<-ctx.Done()
 	return stop()
 }

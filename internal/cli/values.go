@@ -73,7 +73,7 @@ func (t ttlFlag) String() string {
 
 // ratesFlags add the operator's tax rates to the built-in ones.
 type ratesFlags struct {
-	Rates string `placeholder:"FILE" help:"A file of tax rates to add to the built-in catalogues."`
+	Rates string `placeholder:"FILE" help:"A CSV file of tax rates to add to the built-in catalogues."`
 }
 
 func (f ratesFlags) catalog() (*comprobante.Catalog, error) {

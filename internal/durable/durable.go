@@ -22,10 +22,15 @@ func WriteFile(path string, write func(*os.File) error) error {
 	if err := os.Rename(file.Name(), path); err != nil {
 		return err
 	}
+	return SyncDir(filepath.Dir(path))
+}
+
+// SyncDir makes the creations and renames within a folder durable.
+func SyncDir(path string) error {
 	if runtime.GOOS == "windows" { // it cannot sync a folder
 		return nil
 	}
-	dir, err := os.Open(filepath.Dir(path))
+	dir, err := os.Open(path)
 	if err != nil {
 		return err
 	}

@@ -4,6 +4,7 @@ package files
 import (
 	"errors"
 	"net/http"
+	"runtime"
 	"strconv"
 
 	"github.com/unavez/unavez/internal/comprobante"
@@ -38,6 +39,9 @@ func XML(q database.Querier, c *store.Comprobante) (*File, error) {
 	return &File{c.Clave + ".xml", "application/xml; charset=utf-8", content}, nil
 }
 
+// rendering bounds the RIDEs being drawn at once, each of which takes megabytes.
+var rendering = make(chan struct{}, runtime.GOMAXPROCS(0))
+
 // PDF returns the RIDE, in any state.
 func PDF(q database.Querier, catalog *comprobante.Catalog, account *store.Account, c *store.Comprobante) (*File, error) {
 	version, err := store.CurrentVersion(q, c)
@@ -48,6 +52,8 @@ func PDF(q database.Querier, catalog *comprobante.Catalog, account *store.Accoun
 	if err != nil {
 		return nil, err
 	}
+	rendering <- struct{}{}
+	defer func() { <-rendering }()
 	content, err := ride.Render(ride.Input{
 		XML: version.Document, Estado: string(c.Estado), AuthorizedAt: c.AuthorizedAt.Time(), Logo: logo, Catalog: catalog,
 	})
