@@ -4,10 +4,10 @@ import (
 	"errors"
 	"os"
 	"path/filepath"
-	"runtime"
 	"time"
 
 	"github.com/unavez/unavez/internal/database"
+	"github.com/unavez/unavez/internal/durable"
 )
 
 // The files that SQLite keeps beside a database: its latest commits, and an index of them.
@@ -33,19 +33,19 @@ func (r *Restored) installation(staged, dir string) []func() error {
 		steps = append(steps,
 			func() (err error) {
 				r.Aside, err = os.MkdirTemp(dir, time.Now().UTC().Format("before-restore-20060102T150405Z-"))
-				return errors.Join(err, syncDir(dir))
+				return errors.Join(err, durable.SyncDir(dir))
 			},
 			func() error { return ifPresent(copyFile(current+logSuffix, kept()+logSuffix)) },
 			func() error {
-				return errors.Join(ifPresent(os.Rename(current, kept())), syncDir(r.Aside), syncDir(dir))
+				return errors.Join(ifPresent(os.Rename(current, kept())), durable.SyncDir(r.Aside), durable.SyncDir(dir))
 			},
 		)
 	}
 	return append(steps,
 		func() error {
-			return errors.Join(ifPresent(os.Remove(current+logSuffix)), ifPresent(os.Remove(current+indexSuffix)), syncDir(dir))
+			return errors.Join(ifPresent(os.Remove(current+logSuffix)), ifPresent(os.Remove(current+indexSuffix)), durable.SyncDir(dir))
 		},
-		func() error { return errors.Join(os.Rename(staged, current), syncDir(dir)) },
+		func() error { return errors.Join(os.Rename(staged, current), durable.SyncDir(dir)) },
 	)
 }
 
@@ -54,15 +54,4 @@ func ifPresent(err error) error {
 		return nil
 	}
 	return err
-}
-
-func syncDir(path string) error {
-	if runtime.GOOS == "windows" { // it cannot sync a folder
-		return nil
-	}
-	dir, err := os.Open(path)
-	if err != nil {
-		return err
-	}
-	return errors.Join(dir.Sync(), dir.Close())
 }
