@@ -4,8 +4,7 @@ import (
 	"bytes"
 	"net/http"
 
-	"github.com/go-json-experiment/json"
-
+	"github.com/unavez/unavez/internal/comprobante"
 	"github.com/unavez/unavez/internal/jsontree"
 	"github.com/unavez/unavez/internal/store"
 	"github.com/unavez/unavez/internal/wire"
@@ -32,9 +31,9 @@ func (c *call) decode(into any) error {
 	if text := bytes.TrimSpace(body); len(text) == 0 || string(text) == "null" {
 		body = []byte("{}")
 	}
-	return c.withJSON(body, func(jsontree.Value) error {
-		if json.Unmarshal(body, into, json.RejectUnknownMembers(true)) != nil {
-			return wire.InvalidField("", "tipo_invalido", "El cuerpo tiene un campo desconocido o de otro tipo.")
+	return c.withJSON(body, func(tree jsontree.Value) error {
+		if faults := comprobante.Decode(tree, into); faults != nil {
+			return wire.Invalid(faults...)
 		}
 		return nil
 	})

@@ -42,10 +42,14 @@ func (c *call) setDeliveryFilter(filter *store.DeliveryFilter, name, value strin
 		if err != nil {
 			return unknown(err, "No es un webhook de esta empresa en este ambiente.")
 		}
-		problem, filter.WebhookID = unless(filter.WebhookID == nil, "No se puede combinar con canal."), &webhook.ID
+		problem, filter.WebhookID = unless(filter.WebhookID == nil, "No se puede combinar con canal=correo."), &webhook.ID
 	case "canal":
-		filter.WebhookID = new(int64)
-		problem = unless(strings.EqualFold(value, wire.CanalCorreo), "Debe ser correo. Para ver las entregas de un webhook, use webhook_id.")
+		if strings.EqualFold(value, wire.CanalCorreo) {
+			filter.WebhookID = new(int64)
+			break
+		}
+		filter.NoMail = true
+		problem = unless(strings.EqualFold(value, wire.CanalWebhook), "Debe ser webhook o correo.")
 	case "comprobante_id":
 		found, err := store.FindComprobante(c.read(), filter.AccountID, value)
 		if err != nil {

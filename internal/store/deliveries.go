@@ -86,7 +86,9 @@ type DeliveryFilter struct {
 	AccountID, ComprobanteID int64
 	// WebhookID selects one webhook's deliveries or, if it points to zero, e-mail.
 	WebhookID *int64
-	Estado    DeliveryState
+	// NoMail selects the deliveries of all webhooks.
+	NoMail bool
+	Estado DeliveryState
 	// Cursor continues a listing after the delivery with this ID.
 	Cursor int64
 	Limit  int
@@ -95,8 +97,8 @@ type DeliveryFilter struct {
 // Deliveries lists the deliveries that match, newest first.
 func Deliveries(q database.Querier, f DeliveryFilter) ([]Delivery, error) {
 	estados := []DeliveryState{f.Estado}
-	if f.WebhookID != nil && f.Estado == "" {
-		estados = DeliveryStates // the index of a webhook's deliveries is by state
+	if f.Estado == "" {
+		estados = DeliveryStates // one page for each, in the order of its index, then merged
 	}
 	var pages []string
 	var args []any
@@ -110,16 +112,15 @@ func Deliveries(q database.Querier, f DeliveryFilter) ([]Delivery, error) {
 }
 
 func (f DeliveryFilter) conditions(estado DeliveryState) (sql string, args []any) {
-	sql, args = ` AND account_id = ?`, []any{f.AccountID}
+	sql, args = ` AND estado = ? AND account_id = ?`, []any{estado, f.AccountID}
 	if f.ComprobanteID != 0 {
 		// Adding zero leaves the comprobante's index as the only one that serves.
-		sql, args = ` AND account_id + 0 = ? AND comprobante_id = ?`, append(args, f.ComprobanteID)
+		sql, args = ` AND estado = ? AND account_id + 0 = ? AND comprobante_id = ?`, append(args, f.ComprobanteID)
 	}
 	if f.WebhookID != nil {
 		sql, args = sql+` AND webhook_id = ?`, append(args, *f.WebhookID)
-	}
-	if estado != "" {
-		sql, args = sql+` AND estado = ?`, append(args, estado)
+	} else if f.NoMail {
+		sql += ` AND webhook_id <> 0`
 	}
 	return sql, args
 }

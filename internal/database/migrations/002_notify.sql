@@ -27,8 +27,8 @@ CREATE TABLE deliveries (
     next_at        INTEGER NOT NULL,
     payload        BLOB              -- a webhook's body
 );
-CREATE INDEX deliveries_account ON deliveries (account_id, id);
 CREATE INDEX deliveries_estado ON deliveries (account_id, estado, id);
+CREATE INDEX deliveries_posts ON deliveries (account_id, estado, id) WHERE webhook_id <> 0;
 CREATE INDEX deliveries_webhook ON deliveries (account_id, webhook_id, estado, id);
 CREATE INDEX deliveries_comprobante ON deliveries (comprobante_id, id);
 CREATE INDEX deliveries_age ON deliveries (queued_at);
