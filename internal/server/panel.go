@@ -1,5 +1,15 @@
 package server
 
-import "context"
+import (
+	"context"
 
-func (s *Server) wirePanel(context.Context) error { return nil }
+	"github.com/unavez/unavez/internal/panel"
+)
+
+func (s *Server) wirePanel(context.Context) error {
+	(&panel.Panel{
+		DB: s.DB, Vault: s.vault, Tenants: s.Tenants, Log: s.config.Log,
+		Issuing: s.api.Issuing, Dispatcher: s.api.Dispatcher, Notify: s.api.Notify,
+	}).Mount(s.mux)
+	return nil
+}
