@@ -26,9 +26,10 @@ const (
 
 // A frozen server must not keep a series locked: PostgreSQL ends its open
 // transaction, and those queued behind it give up soon after. A commit must be
-// durable even where the database's default says otherwise.
+// durable even where the database's default says otherwise. Compiling
+// statements costs far more than any of ours takes to run.
 const postgresSetup = `SET idle_in_transaction_session_timeout = '3s'; SET lock_timeout = '4s';
-	SET default_transaction_isolation = 'read committed';
+	SET default_transaction_isolation = 'read committed'; SET jit = off;
 	SELECT set_config('synchronous_commit', 'on', false) WHERE current_setting('synchronous_commit') = 'off'`
 
 type postgres struct {

@@ -3,15 +3,14 @@ package servertest
 import (
 	"io"
 	"net/http"
-	"os"
 	"strings"
 	"testing"
 
 	"github.com/go-json-experiment/json"
 
+	"github.com/unavez/unavez/examples"
 	"github.com/unavez/unavez/internal/comprobante"
 	"github.com/unavez/unavez/internal/store"
-	"github.com/unavez/unavez/internal/testkit"
 	"github.com/unavez/unavez/internal/wire"
 )
 
@@ -133,7 +132,7 @@ func With(body, members string) string { return strings.Replace(body, "{", "{"+m
 // Example returns the repository's example body of a type.
 func Example(t testing.TB, tipo comprobante.Tipo) string {
 	t.Helper()
-	body, err := os.ReadFile(testkit.Root("examples", tipo.Route()+".json"))
+	body, err := examples.Bodies.ReadFile(tipo.Route() + ".json")
 	Must(t, err)
 	return string(body)
 }
