@@ -41,7 +41,9 @@ type duplicateLink struct {
 
 var duplicateLinks = []duplicateLink{
 	{ExpiredKey, "duplicate_of", "public_id", `c.account_id = ? AND c.duplicate_of <> ''`, "c.id"},
-	{AuthorizedLate, "replaces_id", "id", `c.account_id + 0 = ? AND c.replaces_id <> 0`, "c.replaces_id"},
+	// Nearly every replaced comprobante stays rejected and ends its chain, which is quicker to see than to follow.
+	{AuthorizedLate, "replaces_id", "id", `c.account_id + 0 = ? AND c.replaces_id <> 0 AND
+		(SELECT p.replaces_id <> 0 OR p.estado NOT IN ` + notCounting + ` FROM comprobantes p WHERE p.id = c.replaces_id)`, "c.replaces_id"},
 }
 
 // earlier is an expression for the id of the nearest comprobante that counts on
@@ -52,7 +54,7 @@ func (l duplicateLink) earlier() string {
 			UNION ALL
 			SELECT p.id, p.` + l.column + `, p.estado FROM chain JOIN comprobantes p ON p.` + l.target + ` = chain.link
 			WHERE chain.estado IN ` + notCounting + ` AND p.id < chain.id
-		) SELECT id FROM chain WHERE estado NOT IN ` + notCounting + `)`
+		) SELECT id FROM chain WHERE estado NOT IN ` + notCounting + ` LIMIT 1)`
 }
 
 // pairs selects the ids of an account's pairs, newest first. It takes the account and a limit.
