@@ -1,0 +1,47 @@
+package store
+
+import (
+	"time"
+
+	"github.com/unavez/unavez/internal/database"
+)
+
+// Standing is how an account is doing, for monitoring.
+type Standing struct {
+	Account
+	// Credits is nil while the account is unmetered.
+	Credits *int64
+	// HasKey says whether it has an API key that is not revoked.
+	HasKey       bool
+	Series, Held int64
+	// Backlog and WaitingSince are as Backlog returns them.
+	Backlog      int64
+	WaitingSince database.Time
+}
+
+// Waited is the age of the backlog, or zero if there is none.
+func (s *Standing) Waited(now database.Time) time.Duration {
+	if s.WaitingSince == 0 {
+		return 0
+	}
+	return max(0, now.Sub(s.WaitingSince))
+}
+
+// Standings lists the standing of every account, by RUC and environment. Only
+// an account with a backlog costs queries of its own.
+func Standings(q database.Querier) ([]Standing, error) {
+	all, err := database.All(q, func(s *Standing) []any {
+		return append(s.fields(), &s.Credits, &s.HasKey, &s.Series, &s.Held, &s.Backlog)
+	}, `SELECT `+accountColumns+`, a.credits,
+		a.id IN (SELECT account_id FROM api_keys WHERE revoked_at = 0),
+		(SELECT count(*) FROM series WHERE account_id = a.id),
+		(SELECT count(*) FROM series WHERE account_id = a.id AND held),
+		(SELECT count(*) FROM comprobantes WHERE account_id = a.id AND estado IN ('PENDIENTE', 'EN_PROCESO'))
+		FROM `+accountTables+` ORDER BY co.ruc, a.ambiente`)
+	for i := 0; i < len(all) && err == nil; i++ {
+		if s := &all[i]; s.Backlog > 0 {
+			s.Backlog, s.WaitingSince, err = Backlog(q, s.ID)
+		}
+	}
+	return all, err
+}
