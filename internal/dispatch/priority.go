@@ -8,32 +8,37 @@ import (
 	"golang.org/x/time/rate"
 )
 
+// While requests crowd in, signing slows to tricklePerCore a second: a client is
+// waiting for each request, and the signatures can catch up afterwards. A crowd is
+// more than crowdPerCore at once, or more than floodPerCore a second, for each core.
 const (
-	// While more than crowdPerCore requests a core are being accepted at once,
-	// signing slows to tricklePerCore a second: a client is waiting for each
-	// request, and the signatures can catch up afterwards.
 	crowdPerCore   = 4
+	floodPerCore   = 1000
 	tricklePerCore = 40
 	crowdedFor     = 25 * time.Millisecond
 )
 
 // Priority shares the processors between accepting and signing.
 type Priority struct {
-	accepting    atomic.Int64
-	crowdedUntil atomic.Int64 // as time since start
-	start        time.Time
-	cores        chan struct{}
-	trickle      *rate.Limiter
+	accepting         atomic.Int64
+	crowdedUntil      atomic.Int64 // as time since start
+	start             time.Time
+	cores             chan struct{}
+	arrivals, trickle *rate.Limiter
 }
 
 func newPriority() *Priority {
 	cores := runtime.GOMAXPROCS(0)
-	return &Priority{start: time.Now(), cores: make(chan struct{}, cores), trickle: rate.NewLimiter(rate.Limit(tricklePerCore*cores), 1)}
+	return &Priority{
+		start: time.Now(), cores: make(chan struct{}, cores),
+		arrivals: rate.NewLimiter(rate.Limit(floodPerCore*cores), floodPerCore*cores/20),
+		trickle:  rate.NewLimiter(rate.Limit(tricklePerCore*cores), 1),
+	}
 }
 
 // Foreground runs work that a client is waiting for.
 func (p *Priority) Foreground(work func()) {
-	if p.accepting.Add(1) > int64(crowdPerCore*cap(p.cores)) {
+	if p.accepting.Add(1) > int64(crowdPerCore*cap(p.cores)) || !p.arrivals.Allow() {
 		p.crowdedUntil.Store(int64(time.Since(p.start) + crowdedFor))
 	}
 	defer p.accepting.Add(-1)

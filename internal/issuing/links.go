@@ -87,7 +87,7 @@ func loadOriginal(q database.Querier, factura *store.Comprobante, resending int6
 	}
 	original := &comprobante.Original{XML: version.Document, Summary: factura.Summary, Authorized: factura.Estado == store.Autorizado}
 	for _, note := range notes {
-		if note.ID != resending && !note.Estado.Rejected() && note.Estado != store.Anulado {
+		if note.ID != resending && note.Estado.Counts() {
 			original.Notes = append(original.Notes, note.Summary)
 		}
 	}

@@ -34,7 +34,6 @@ type laneRunner struct {
 	more     bool // the database may hold due jobs that are not in page
 	running  map[int64]bool
 	lastTurn chan struct{}
-	lastSlot chan struct{}
 	leased   time.Time
 
 	failures, probes int
@@ -57,26 +56,49 @@ func newLaneRunner(r *Runner, lane Lane) *laneRunner {
 // run starts jobs until the lane is idle, its lease is lost or ctx ends.
 func (l *laneRunner) run(ctx, jobs context.Context) {
 	defer l.leave(jobs)
-	ticks := time.Tick(firstPause)
-	for busy := time.Now(); time.Since(busy) < lingerFor && ctx.Err() == nil; {
-		if !l.holdLease(ctx) {
-			sleep(ctx, firstPause) // absorbs the signals of work that the holder will find
-			return
-		}
-		l.fill(ctx, jobs)
-		if len(l.running) > 0 || l.probing() && l.more {
-			busy = time.Now()
+	ticker := time.Tick(firstPause)
+	for busy := time.Now(); ctx.Err() == nil; {
+		// The database is not touched until there is a slot for a job, so that
+		// waiting lanes cost nothing however many they are.
+		slots, wake, ticks := chan struct{}(nil), l.wake, ticker
+		if l.wantsSlot() {
+			slots, wake = l.worker.slots, nil
+			if len(l.running) == 0 {
+				ticks = nil // a tick would lose its place in the queue
+			}
 		}
 		select {
+		case slots <- struct{}{}:
+			if !l.holdLease(ctx) {
+				<-slots
+				sleep(ctx, firstPause) // absorbs the signals of work that the holder will find
+				return
+			}
+			if job := l.next(ctx); job != nil {
+				l.start(jobs, job)
+			} else {
+				<-slots
+			}
 		case ended := <-l.ended:
 			l.note(ended)
 			busy = time.Now()
-		case <-l.wake:
+		case <-wake:
 			l.more = true
 		case <-ticks:
+			idle := len(l.running) == 0 && !l.more
+			if idle && time.Since(busy) > lingerFor || !idle && !l.holdLease(ctx) {
+				return
+			}
 		case <-ctx.Done():
 		}
 	}
+}
+
+func (l *laneRunner) wantsSlot() bool {
+	if l.probing() {
+		return l.more && len(l.running) == 0 && !time.Now().Before(l.nextProbe)
+	}
+	return (l.more || len(l.page) > 0) && len(l.running) < l.worker.Concurrency
 }
 
 // holdLease reports whether this server may start the lane's jobs. A SQLite
@@ -112,44 +134,32 @@ func (l *laneRunner) probing() bool { return l.failures >= failuresToProbe }
 func (l *laneRunner) note(ended outcome) {
 	delete(l.running, ended.subject)
 	if ended.unreachable {
-		l.failures++
+		l.failures, l.more = l.failures+1, true
 	} else {
 		l.failures, l.probes = 0, 0
 	}
 }
 
-// fill starts as many due jobs as the lane may run.
-func (l *laneRunner) fill(ctx, jobs context.Context) {
+// next takes the job to start, or returns nil if none is due.
+func (l *laneRunner) next(ctx context.Context) *Job {
+	if len(l.page) == 0 || l.probing() {
+		l.fetch(ctx)
+	}
+	if len(l.page) == 0 {
+		return nil
+	}
+	job := l.page[0]
+	l.page = l.page[1:]
 	if l.probing() {
-		l.probe(ctx, jobs)
-		return
-	}
-	for len(l.running) < l.worker.Concurrency {
-		if len(l.page) == 0 && l.more {
-			l.fetch(ctx)
+		l.nextProbe = time.Now().Add(min(firstPause<<min(l.probes, 8), longestPause))
+		l.probes++
+		// Every other probe is of fresh work: the fault may lie in the jobs tried so far.
+		if fresh := slices.IndexFunc(l.page, func(j Job) bool { return j.fresh }); l.probes%2 == 0 && !job.fresh && fresh >= 0 {
+			job = l.page[fresh]
 		}
-		if len(l.page) == 0 {
-			return
-		}
-		l.start(ctx, jobs, 0)
+		l.page, l.more = nil, true
 	}
-}
-
-func (l *laneRunner) probe(ctx, jobs context.Context) {
-	if len(l.running) > 0 || time.Now().Before(l.nextProbe) {
-		return
-	}
-	if l.fetch(ctx); len(l.page) == 0 {
-		return
-	}
-	l.nextProbe = time.Now().Add(min(firstPause<<min(l.probes, 8), longestPause))
-	l.probes++
-	next := 0
-	if l.probes%2 == 0 { // the fault may lie in the jobs tried so far
-		next = max(0, slices.IndexFunc(l.page, func(j Job) bool { return j.fresh }))
-	}
-	l.start(ctx, jobs, next)
-	l.page, l.more = nil, true
+	return &job
 }
 
 func (l *laneRunner) fetch(ctx context.Context) {
@@ -161,24 +171,15 @@ func (l *laneRunner) fetch(ctx context.Context) {
 	l.more = len(l.page) >= pageSize
 }
 
-func (l *laneRunner) start(ctx, jobs context.Context, index int) {
-	job := l.page[index]
-	l.page = slices.Delete(l.page, index, index+1)
+// start runs a job in the slot that the lane has taken.
+func (l *laneRunner) start(ctx context.Context, job *Job) {
 	l.running[job.Subject] = true
 	if l.worker.Ordered {
 		job.turn = turn{previous: l.lastTurn, passed: make(chan struct{})}
 		l.lastTurn = job.passed
 	}
-	previousHasSlot, hasSlot := l.lastSlot, make(chan struct{})
-	l.lastSlot = hasSlot
 	go func() {
-		// In order, or a job could hold the slot that the one it waits for needs.
-		if previousHasSlot != nil {
-			<-previousHasSlot
-		}
-		l.worker.slots <- struct{}{}
-		close(hasSlot)
-		unreachable := ctx.Err() == nil && l.do(jobs, &job)
+		unreachable := l.do(ctx, job)
 		job.Pass()
 		<-l.worker.slots
 		l.ended <- outcome{job.Subject, unreachable}

@@ -16,7 +16,7 @@ const (
 	// drainFor is how long running jobs may go on after the runner is told to stop.
 	drainFor = 5 * time.Second
 	// maxJobs bounds the jobs of one kind running at once over all lanes, and so their memory.
-	maxJobs = 512
+	maxJobs = 256
 )
 
 // ErrUnreachable is what Handle returns, after saving the job for later, when the
@@ -67,7 +67,7 @@ func NewRunner(db *database.DB, log *slog.Logger) *Runner {
 
 // Register gives a kind of lane its worker. Call it before Run.
 func (r *Runner) Register(kind string, worker Worker) {
-	worker.slots = make(chan struct{}, max(maxJobs, worker.Concurrency))
+	worker.slots = make(chan struct{}, max(maxJobs, 2*worker.Concurrency))
 	r.workers[kind] = &worker
 }
 

@@ -1,6 +1,8 @@
 package store
 
 import (
+	"bytes"
+
 	"github.com/unavez/unavez/internal/database"
 )
 
@@ -14,21 +16,28 @@ type APIKey struct {
 	Hint                 string
 	CreatedAt, RevokedAt database.Time
 	Account              Account
+
+	hash, previousHash []byte
+	graceEnd           database.Time
 }
 
-const selectAPIKey = `SELECT k.id, k.public_id, k.series, k.secret_hint, k.created_at, k.revoked_at, ` +
+const selectAPIKey = `SELECT k.id, k.public_id, k.series, k.secret_hint, k.created_at, k.revoked_at,
+	k.secret_hash, k.previous_hash, k.previous_until, ` +
 	accountColumns + ` FROM ` + accountTables + ` JOIN api_keys k ON k.account_id = a.id`
 
 func (k *APIKey) fields() []any {
-	return append([]any{&k.ID, &k.PublicID, &k.Series, &k.Hint, &k.CreatedAt, &k.RevokedAt}, k.Account.fields()...)
+	return append([]any{&k.ID, &k.PublicID, &k.Series, &k.Hint, &k.CreatedAt, &k.RevokedAt, &k.hash, &k.previousHash, &k.graceEnd}, k.Account.fields()...)
 }
 
-// APIKeyByHash finds the unrevoked key whose secret, or whose earlier secret
-// within its grace, has this hash.
-func APIKeyByHash(q database.Querier, hash []byte, now database.Time) (*APIKey, error) {
-	return database.One(q, (*APIKey).fields,
-		selectAPIKey+` WHERE (k.secret_hash = ? OR (k.previous_hash = ? AND k.previous_until > ?)) AND k.revoked_at = 0`,
-		hash, hash, now)
+// Accepts reports whether the key is live and the hash is of its secret, or of
+// its earlier secret within the grace.
+func (k *APIKey) Accepts(hash []byte, now database.Time) bool {
+	return k.RevokedAt == 0 && (bytes.Equal(hash, k.hash) || now < k.graceEnd && bytes.Equal(hash, k.previousHash))
+}
+
+// APIKeyByHash finds the key whose secret, or earlier secret, has this hash. See Accepts.
+func APIKeyByHash(q database.Querier, hash []byte) (*APIKey, error) {
+	return database.One(q, (*APIKey).fields, selectAPIKey+` WHERE k.secret_hash = ? OR k.previous_hash = ?`, hash, hash)
 }
 
 // APIKeyByPublicID finds a key, revoked or not.

@@ -88,3 +88,13 @@ func CertificateByID(q database.Querier, id int64) (*Certificate, error) {
 		return []any{&c.DER, &c.SealedKey, &c.KeyInfo, &c.NotBefore, &c.NotAfter}
 	}, `SELECT der, sealed_key, key_info, not_before, not_after FROM certificates WHERE id = ?`, id)
 }
+
+// TenantsRevision counts the changes made to companies and API keys.
+func TenantsRevision(q database.Querier) (int64, error) {
+	return database.Value[int64](q, `SELECT coalesce(max(revision), 0) FROM revisions WHERE name = 'tenants'`)
+}
+
+// ReviseTenants tells every server that a company or an API key has changed.
+func ReviseTenants(tx *database.Tx) {
+	tx.Exec(`INSERT INTO revisions (name, revision) VALUES ('tenants', 1) ON CONFLICT (name) DO UPDATE SET revision = revisions.revision + 1`)
+}

@@ -5,6 +5,12 @@ CREATE TABLE settings (
     value BLOB NOT NULL
 );
 
+-- Counters by which servers know that what they have cached is stale.
+CREATE TABLE revisions (
+    name     TEXT PRIMARY KEY,
+    revision INTEGER NOT NULL
+);
+
 -- Never changed or deleted: stored signatures refer to key_info.
 CREATE TABLE certificates (
     id INTEGER PRIMARY KEY,
