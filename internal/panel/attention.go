@@ -2,6 +2,7 @@ package panel
 
 import (
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/unavez/unavez/internal/store"
@@ -10,6 +11,9 @@ import (
 const (
 	// overdueAfter is when a wait for the SRI is worth a person's look.
 	overdueAfter = 15 * time.Minute
+	// duplicateLife outlasts the time to annul, which ends early in the next month.
+	// Without an end, a pair that is two real sales would need attention for ever.
+	duplicateLife = 60 * day
 	// mostCounted is where a concern stops counting, and mostListed how many of its cases are shown.
 	mostCounted = 50
 	mostListed  = 10
@@ -36,8 +40,9 @@ func (v *visit) attention() error {
 	return v.show(attentionPage, "Requiere atención", concerns)
 }
 
-// concerns lists what needs attention, what stops issuing first, each with up to listed of its cases.
-func (v *visit) concerns(listed int) (all []concern, err error) {
+// concerns lists what needs attention, the gravest first, each with up to listed of its cases.
+func (v *visit) concerns(listed int) ([]concern, error) {
+	byTone := map[tone][]concern{}
 	for _, find := range []func() (*concern, error){
 		v.heldSeries, v.endingCertificate, v.lowCredits, v.rejected, v.overdue, v.duplicates, v.failedDeliveries,
 	} {
@@ -47,10 +52,10 @@ func (v *visit) concerns(listed int) (all []concern, err error) {
 		}
 		if c != nil {
 			c.Comprobantes, c.Duplicates, c.Deliveries = first(c.Comprobantes, listed), first(c.Duplicates, listed), first(c.Deliveries, listed)
-			all = append(all, *c)
+			byTone[c.Tone] = append(byTone[c.Tone], *c)
 		}
 	}
-	return all, nil
+	return append(byTone[bad], byTone[wary]...), nil
 }
 
 func first[T any](all []T, n int) []T { return all[:min(n, len(all))] }
@@ -127,7 +132,7 @@ func (v *visit) rejected() (*concern, error) {
 	}
 	return &concern{
 		Anchor: "rechazados", Tone: bad, Title: cases(len(found), "comprobante rechazado", "comprobantes rechazados") + " sin resolver",
-		Advice: "Un comprobante rechazado no tiene validez tributaria. Ábralo para ver la causa, corríjala y reenvíelo: conserva su número y no usa otro crédito. " +
+		Advice: "Un comprobante rechazado no tiene validez tributaria. Ábralo para ver la causa y qué hacer; al reenviarlo conserva su número y no usa otro crédito. " +
 			"Si muchos tienen la misma causa, use `unavez resend " + v.accountFlags() + " --codigo CÓDIGO`.",
 		More: searchPath + "?estado=" + rejectedFilter, Comprobantes: found,
 	}, err
@@ -149,13 +154,15 @@ func (v *visit) overdue() (*concern, error) {
 
 func (v *visit) duplicates() (*concern, error) {
 	found, err := store.PossibleDuplicates(v.read(), v.account.ID, mostCounted+1)
+	found = slices.DeleteFunc(found, func(d store.Duplicate) bool { return v.now.Sub(d.Later.CreatedAt) > duplicateLife })
 	if len(found) == 0 {
 		return nil, err
 	}
 	return &concern{
 		Anchor: "duplicados", Tone: wary, Title: cases(len(found), "posible duplicado", "posibles duplicados"),
 		Advice: "Compruebe si los dos comprobantes son de la misma operación. Si lo son, anule uno en SRI en Línea y pulse «Consultar al SRI» en su página; " +
-			"si una factura ya no se puede anular, emita una nota de crédito. Si son operaciones distintas, no hay nada que hacer.",
+			"si una factura ya no se puede anular, emita una nota de crédito. Si son operaciones distintas, no hay nada que hacer. " +
+			"Cada par se muestra aquí por " + lapse(duplicateLife) + "; `unavez verify` los lista todos.",
 		Duplicates: found,
 	}, err
 }

@@ -125,7 +125,7 @@ func TestInABrowser(t *testing.T) {
 	if *screenshots != "" {
 		fillMonth(t, e)
 	}
-	refused := rejected(e, servertest.With(sale("Cafetería El Ñandú S.A.", "1799999991001"), `"referencia":"PED-20481"`))
+	refused := rejected(e, servertest.With(sale("Cafetería El Ñandú S.A.", "1799999991001"), `"referencia":"PED-20485"`))
 	if *screenshots != "" {
 		e.Issue(comprobante.Factura, sale("Librería Páginas del Sur", "0199999992001"))
 	}

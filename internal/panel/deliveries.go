@@ -73,7 +73,10 @@ func (v *visit) redeliver() error {
 // referringPage is the page of the panel that a form was on, with its filters, or "".
 func (v *visit) referringPage() string {
 	from, err := url.Parse(v.r.Referer())
-	if err != nil || !strings.HasPrefix(path.Clean(from.Path), home+"/") {
+	if err != nil {
+		return ""
+	}
+	if from.Path = path.Clean(from.Path); !strings.HasPrefix(from.Path, home+"/") {
 		return ""
 	}
 	return changed(from, nil)

@@ -84,6 +84,7 @@ func (v *visit) openCookie() bool {
 }
 
 func (v *visit) saveSession() {
+	v.w.Header().Del("Set-Cookie") // an earlier state of this same session
 	http.SetCookie(v.w, &http.Cookie{
 		Name: cookieName, Value: base64.RawURLEncoding.EncodeToString(v.Vault.Seal(sessionPurpose, wire.Encode(v.session))),
 		Path: home, HttpOnly: true, Secure: overHTTPS(v.r), SameSite: http.SameSiteLaxMode,
