@@ -110,13 +110,14 @@ func deliveries(c *servertest.Client, query string) []wire.Entrega {
 }
 
 // awaitDelivery returns the newest delivery that matches, once it is in a state after so many attempts.
+// There may be more, as the clock runs on and a slow test can meet the first retry.
 func awaitDelivery(t *testing.T, c *servertest.Client, query string, estado store.DeliveryState, attempts int) (d wire.Entrega) {
 	t.Helper()
 	servertest.Eventually(t, "a delivery is "+string(estado), func() bool {
 		if found := deliveries(c, query); len(found) > 0 {
 			d = found[0]
 		}
-		return d.Estado == estado && len(d.Intentos) == attempts
+		return d.Estado == estado && len(d.Intentos) >= attempts
 	})
 	return d
 }

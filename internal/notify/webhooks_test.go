@@ -81,11 +81,12 @@ func TestRetriesLastThreeDaysUnderOneID(t *testing.T) {
 		e.Restart()
 
 		query := "limite=1&cursor=" + deliveries(e.Client, "")[0].ID
-		for attempts := 1; attempts < 13; attempts++ {
+		for attempts := 1; attempts < 13; attempts = len(d.Intentos) + 1 {
 			d = awaitDelivery(t, e.Client, query, store.DeliveryPending, attempts)
 			e.Clock.Set(d.ProximoIntento.Add(time.Second))
 		}
 		d = awaitDelivery(t, e.Client, query, store.DeliveryFailed, 13)
+		equal(t, "attempts", len(d.Intentos), 13)
 		if took := d.Intentos[12].Fecha.Sub(d.CreadoEn); took < 71*time.Hour || took > 80*time.Hour || d.ProximoIntento != nil {
 			t.Errorf("gave up after %v, with the next attempt at %v", took, d.ProximoIntento)
 		}
