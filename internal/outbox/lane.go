@@ -62,9 +62,9 @@ func (l *laneRunner) run(ctx, jobs context.Context) {
 		// waiting lanes cost nothing however many they are.
 		slots, wake, ticks := chan struct{}(nil), l.wake, ticker
 		if l.wantsSlot() {
-			slots, wake = l.worker.slots, nil
+			slots, wake = l.worker.extra, nil
 			if len(l.running) == 0 {
-				ticks = nil // a tick would lose its place in the queue
+				slots, ticks = l.worker.first, nil // a tick would lose its place in the queue
 			}
 		}
 		select {
@@ -75,7 +75,7 @@ func (l *laneRunner) run(ctx, jobs context.Context) {
 				return
 			}
 			if job := l.next(ctx); job != nil {
-				l.start(jobs, job)
+				l.start(jobs, job, slots)
 			} else {
 				<-slots
 			}
@@ -172,7 +172,7 @@ func (l *laneRunner) fetch(ctx context.Context) {
 }
 
 // start runs a job in the slot that the lane has taken.
-func (l *laneRunner) start(ctx context.Context, job *Job) {
+func (l *laneRunner) start(ctx context.Context, job *Job, slots chan struct{}) {
 	l.running[job.Subject] = true
 	if l.worker.Ordered {
 		job.turn = turn{previous: l.lastTurn, passed: make(chan struct{})}
@@ -181,7 +181,7 @@ func (l *laneRunner) start(ctx context.Context, job *Job) {
 	go func() {
 		unreachable := l.do(ctx, job)
 		job.Pass()
-		<-l.worker.slots
+		<-slots
 		l.ended <- outcome{job.Subject, unreachable}
 	}()
 }

@@ -49,17 +49,19 @@ func (n node) awaitJobs(want int) {
 	})
 }
 
-func TestABlockedLaneDelaysNoOther(t *testing.T) {
+func TestBlockedLanesDelayNoOther(t *testing.T) {
 	dbtest.Each(t, func(t *testing.T, options database.Options) {
-		n := startNode(t, options, 2, func(n node, job *outbox.Job) error {
-			if job.Lane.Owner == 1 {
+		n := startNode(t, options, 8, func(n node, job *outbox.Job) error {
+			if job.Lane.Owner > 0 {
 				<-t.Context().Done()
 			}
 			return n.finish(job)
 		})
-		n.put(1, 1, 2, 3)
-		n.put(2, 1, 2, 3)
-		n.awaitJobs(3)
+		for owner := range int64(50) {
+			n.put(owner+1, 1, 2, 3, 4, 5, 6, 7, 8)
+		}
+		n.put(0, 1, 2, 3)
+		n.awaitJobs(50 * 8)
 	})
 }
 

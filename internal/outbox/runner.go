@@ -15,8 +15,10 @@ const (
 	pollEvery = 100 * time.Millisecond
 	// drainFor is how long running jobs may go on after the runner is told to stop.
 	drainFor = 5 * time.Second
-	// maxJobs bounds the jobs of one kind running at once over all lanes, and so their memory.
-	maxJobs = 256
+	// Slots bound the jobs of one kind running at once, and so their memory. A lane's
+	// first job has a pool of its own, which a few stalled lanes cannot use up.
+	firstSlots = 160
+	extraSlots = 128
 )
 
 // ErrUnreachable is what Handle returns, after saving the job for later, when the
@@ -33,7 +35,7 @@ type Worker struct {
 	// work already done. After an unexpected error the job is tried again shortly.
 	Handle func(ctx context.Context, job *Job) error
 
-	slots chan struct{}
+	first, extra chan struct{}
 }
 
 // Runner finds lanes with due work and runs their jobs.
@@ -67,7 +69,7 @@ func NewRunner(db *database.DB, log *slog.Logger) *Runner {
 
 // Register gives a kind of lane its worker. Call it before Run.
 func (r *Runner) Register(kind string, worker Worker) {
-	worker.slots = make(chan struct{}, max(maxJobs, 2*worker.Concurrency))
+	worker.first, worker.extra = make(chan struct{}, firstSlots), make(chan struct{}, max(extraSlots, worker.Concurrency))
 	r.workers[kind] = &worker
 }
 
