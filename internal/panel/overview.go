@@ -45,9 +45,10 @@ func (v *visit) overview() error {
 		reads   errgroup.Group
 	)
 	q, id, from := v.read(), v.account.ID, v.today().AddDays(1-chartDays)
-	// Side by side, since each of the first two reads the whole backlog.
+	// The first reads the whole backlog, so the others run beside it, and none reads it again.
 	reads.Go(func() (err error) { days, err = store.DaysSince(q, id, from); return })
-	reads.Go(func() (err error) { waiting, oldest, err = store.Backlog(q, id); return })
+	reads.Go(func() (err error) { waiting, err = store.WaitingBefore(q, id, from); return })
+	reads.Go(func() (err error) { oldest, err = store.WaitingSince(q, id); return })
 	reads.Go(func() (err error) { traffic, err = store.TrafficOf(q, id); return })
 	reads.Go(func() (err error) { credits, err = v.credits(); return })
 	reads.Go(func() (err error) { page.Concerns, err = v.concerns(0); return })
@@ -57,6 +58,9 @@ func (v *visit) overview() error {
 	})
 	if err := reads.Wait(); err != nil {
 		return err
+	}
+	for _, d := range days {
+		waiting += d.Waiting
 	}
 	page.Gauges = []gauge{v.sriHealth(traffic), v.backlog(waiting, oldest), credits, v.certificate()}
 	page.Chart = newChart(from, days)

@@ -45,7 +45,7 @@ func TestOverviewThroughAnOutage(t *testing.T) {
 func TestAResentComprobanteWaitsFromItsResending(t *testing.T) {
 	servertest.Each(t, func(t *testing.T, e *servertest.Env) {
 		c := rejected(e, servertest.Factura)
-		e.Clock.Advance(72 * time.Hour)
+		e.Clock.Advance(40 * 24 * time.Hour) // and still counts, though the chart has left its date behind
 		e.SRI.SetDown(true)
 		e.Post("/api/v1/comprobantes/"+c.ID+"/reenviar", "").Want(http.StatusAccepted)
 		e.Clock.Advance(5 * time.Minute)
