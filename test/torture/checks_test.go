@@ -9,10 +9,10 @@ import (
 	"net/http"
 	"net/url"
 	"slices"
-	"sync"
 	"time"
 
 	"github.com/go-json-experiment/json"
+	"golang.org/x/sync/errgroup"
 
 	"github.com/unavez/unavez/internal/audit"
 	"github.com/unavez/unavez/internal/sri/simulator"
@@ -44,26 +44,30 @@ func (r *run) conclude(ctx context.Context) []document {
 
 // replayAll repeats every sale once more.
 func (r *run) replayAll(ctx context.Context) {
+	group, ctx := errgroup.WithContext(ctx)
+	group.SetLimit(clients)
 	for i, s := range r.book.all() {
-		before := s.known()
-		q := s.request(before.winner)
-		q.async = true
-		s.update(func(t *told) { t.sent[before.winner] = true })
-		a := r.nodes[i%len(r.nodes)].ask(ctx, q)
-		if s.hear(r.found, before, before.winner, a); !conclusive(a) {
-			r.t.Fatalf("the service has not returned\n%s", r.found)
-		}
+		group.Go(func() error {
+			body := s.known().winner
+			before, q := s.update(func(t *told) { t.sent[body] = true }), s.request(body)
+			q.async = true
+			a := r.nodes[i%len(r.nodes)].ask(ctx, q)
+			if !conclusive(a) {
+				return fmt.Errorf("the service has not returned: %d %s", a.status, a.body)
+			}
+			s.hear(r.found, before, body, a)
+			return nil
+		})
 	}
+	must(r.t, group.Wait())
 }
 
 func (r *run) restartAll(ctx context.Context) {
-	var group sync.WaitGroup
-	errs := make([]error, len(r.nodes))
-	for i, n := range r.nodes {
-		group.Go(func() { errs[i] = errors.Join(n.Stop(), n.Restart(ctx)) })
+	var group errgroup.Group
+	for _, n := range r.nodes {
+		group.Go(func() error { return errors.Join(n.Stop(), n.Restart(ctx)) })
 	}
-	group.Wait()
-	must(r.t, errors.Join(errs...))
+	must(r.t, group.Wait())
 }
 
 // settle waits until every comprobante is final and as the SRI has it, for as long as that gets nearer.

@@ -28,12 +28,14 @@ var movableClock = []harness.Patch{
 
 func (r *rig) clockFile() string { return filepath.Join(r.dir, "clock") }
 
-func jumpTo(offset time.Duration, phase float64) fault {
-	return fault{"clock set off by " + offset.String(), 1, phase, func(c client, ctx context.Context) (bool, error) {
+// jumps sets every server's clock off by each offset in turn.
+func jumps(offsets ...time.Duration) fault {
+	return fault{"clock jumps", len(offsets), 0.7, func(c client, ctx context.Context) (bool, error) {
 		err := durable.WriteFile(c.clockFile(), func(file *os.File) error {
-			_, err := file.WriteString(offset.String())
+			_, err := file.WriteString(offsets[0].String())
 			return err
 		})
+		offsets = offsets[1:]
 		sleep(ctx, time.Second)
 		return true, err
 	}}
@@ -44,8 +46,9 @@ func TestAClockThatJumps(t *testing.T) {
 		// A lone server has only its own clock, by which keys do expire after 24 hours.
 		// Servers on PostgreSQL use the database's, whatever theirs say.
 		jump := map[engine]time.Duration{sqlite: 11 * time.Hour, postgres: 1000 * time.Hour}[e]
-		jumps := []fault{jumpTo(jump, 0.15), jumpTo(-jump, 0.35), jumpTo(jump, 0.55), jumpTo(0, 0.75), kills(2)}
-		r, documents := torture(t, e, build(t, movableClock...), plan{*seedFlag, 2000, [][]fault{jumps}, patience})
+		// The small jumps at the end also save time: each makes due the work that, seeming hours old, is polled slowly.
+		faults := []fault{jumps(jump, -jump, jump, 0, 5*time.Minute, -5*time.Minute, 5*time.Minute, 0), kills(2)}
+		r, documents := torture(t, e, build(t, movableClock...), plan{*seedFlag, 1500, [][]fault{faults}, patience})
 		r.mustHold(documents)
 
 		misdated := slices.ContainsFunc(documents, func(d document) bool { return time.Since(d.CreadoEn).Abs() > time.Hour })

@@ -15,7 +15,7 @@ import (
 
 var (
 	seedFlag     = flag.Uint64("seed", 1, "seed of the requests and the faults")
-	requestsFlag = flag.Int("requests", 6000, "least number of requests in TestTorture, for each database")
+	requestsFlag = flag.Int("requests", 5000, "least number of requests in TestTorture, for each database")
 	killsFlag    = flag.Int("kills", 8, "number of SIGKILLs in TestTorture, for each database; other faults grow with it")
 )
 

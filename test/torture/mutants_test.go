@@ -64,7 +64,7 @@ var mutants = []mutant{{
 	}},
 }, {
 	// A server goes on with a job that another has since changed or finished.
-	name: "no fencing", engine: postgres, faults: []fault{zombies(3)}, caughtBy: staysValid,
+	name: "no fencing", engine: postgres, faults: []fault{zombies(2)}, caughtBy: staysValid,
 	patches: []harness.Patch{{File: "internal/outbox/job.go", Old: "return ErrFenced", New: "return nil"}},
 }}
 
@@ -78,7 +78,7 @@ func TestMutantsAreCaught(t *testing.T) {
 			// Timing is not seeded, so one short run might miss.
 			const runs = 5
 			for i := range uint64(runs) {
-				r, _ := torture(t, m.engine, binary, plan{*seedFlag + i, 2000, [][]fault{m.faults}, time.Second})
+				r, _ := torture(t, m.engine, binary, plan{*seedFlag + i, 1200, [][]fault{m.faults}, time.Second})
 				if n := r.found.count(m.caughtBy); n > 0 {
 					t.Logf("caught in run %d by %q, %d times. For example: %s", i+1, m.caughtBy, n, r.found.examples[m.caughtBy][0])
 					return

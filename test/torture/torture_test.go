@@ -7,8 +7,8 @@ import (
 	"time"
 )
 
-// patience outlasts a lease, a probe's pause and the wait on a silent SRI, one after another.
-const patience = 90 * time.Second
+// patience outlasts a lease and then the slowest polling of the SRI, every two minutes.
+const patience = 3 * time.Minute
 
 func TestTorture(t *testing.T) {
 	onBoth(t, func(t *testing.T, e engine) {
