@@ -1,6 +1,7 @@
 package store
 
 import (
+	"strings"
 	"time"
 
 	"github.com/unavez/unavez/internal/database"
@@ -27,21 +28,16 @@ func (s *Standing) Waited(now database.Time) time.Duration {
 	return max(0, now.Sub(s.WaitingSince))
 }
 
-// Standings lists the standing of every account, by RUC and environment. Only
-// an account with a backlog costs queries of its own.
+// Standings lists the standing of every account, by RUC and environment. It is
+// one statement, since in an outage every account has a backlog to measure.
 func Standings(q database.Querier) ([]Standing, error) {
-	all, err := database.All(q, func(s *Standing) []any {
-		return append(s.fields(), &s.Credits, &s.HasKey, &s.Series, &s.Held, &s.Backlog)
+	return database.All(q, func(s *Standing) []any {
+		return append(s.fields(), &s.Credits, &s.HasKey, &s.Series, &s.Held, &s.Backlog, &s.WaitingSince)
 	}, `SELECT `+accountColumns+`, a.credits,
 		a.id IN (SELECT account_id FROM api_keys WHERE revoked_at = 0),
 		(SELECT count(*) FROM series WHERE account_id = a.id),
 		(SELECT count(*) FROM series WHERE account_id = a.id AND held),
-		(SELECT count(*) FROM comprobantes WHERE account_id = a.id AND estado IN ('PENDIENTE', 'EN_PROCESO'))
+		(SELECT count(*) FROM comprobantes WHERE account_id = a.id AND estado IN ('PENDIENTE', 'EN_PROCESO')),
+		(SELECT coalesce(min(since), 0) FROM (`+strings.ReplaceAll(queueHead, "?", "a.id")+`) AS head)
 		FROM `+accountTables+` ORDER BY co.ruc, a.ambiente`)
-	for i := 0; i < len(all) && err == nil; i++ {
-		if s := &all[i]; s.Backlog > 0 {
-			s.Backlog, s.WaitingSince, err = Backlog(q, s.ID)
-		}
-	}
-	return all, err
 }
