@@ -70,7 +70,7 @@ func replace(e *servertest.Env, rejected wire.Comprobante) wire.Comprobante {
 func TestMonthIsReadAsPeopleWriteIt(t *testing.T) {
 	t.Parallel()
 	for text, want := range map[string]string{
-		"2027-01": "2027-01", "01/2027": "2027-01", " 1/2027 ": "2027-01", "2027-1": "2027-01", "12/2026": "2026-12",
+		"2027-01": "2027-01", "01/2027": "2027-01", "1/2027\r\n": "2027-01", "2027-1": "2027-01", "12/2026": "2026-12",
 		"": "", "2027": "", "2027-13": "", "01/27": "", "2027/01": "", "2027-01-15": "", "15/01/2027": "", "enero": "",
 	} {
 		var month monthend.Month
