@@ -3,6 +3,7 @@ package store
 import (
 	"cmp"
 	"math"
+	"slices"
 	"strings"
 
 	"github.com/unavez/unavez/internal/comprobante"
@@ -45,7 +46,11 @@ func Search(q database.Querier, f Filter) ([]Comprobante, error) {
 	var pages []string
 	var args []any
 	for _, estado := range estados {
-		conditions, values := f.conditions(estado)
+		columns, err := f.columns(q, estado, first, last)
+		if err != nil {
+			return nil, err
+		}
+		conditions, values := f.conditions(columns)
 		pages = append(pages, `SELECT id FROM (SELECT id FROM comprobantes WHERE id BETWEEN ? AND ?`+conditions+order+`) AS page`)
 		args = append(append(append(args, first, last), values...), f.Limit)
 	}
@@ -71,10 +76,37 @@ func (f Filter) idRange(q database.Querier) (first, last int64, err error) {
 
 func (f Filter) lastDate() comprobante.Date { return cmp.Or(f.To, "9999-12-31") }
 
-// conditions leaves the most selective column as the only one that an index can
-// serve, by appending an empty string to the others: SQLite's planner has no
-// statistics to choose by.
-func (f Filter) conditions(estado Estado) (string, []any) {
+// fewRows is how many rows are quick to read through, to test them for other columns.
+const fewRows = 5000
+
+// column is a column that has an index, and the value wanted in it.
+type column struct{ name, value string }
+
+// columns lists those that the filter sets, the most selective first. Where that
+// is in doubt it counts: consumidor final may be half of the store, and a state may be none of it.
+func (f Filter) columns(q database.Querier, estado Estado, first, last int64) ([]column, error) {
+	columns := []column{{"referencia", f.Referencia}, {"identificacion", f.Identificacion}, {"estado", string(estado)}, {"tipo", string(f.Tipo)}}
+	if estado == Autorizado { // nearly all are
+		columns[2], columns[3] = columns[3], columns[2]
+	}
+	columns = slices.DeleteFunc(columns, func(c column) bool { return c.value == "" })
+	if len(columns) < 2 || f.Referencia != "" || f.IdempotencyKey != "" {
+		return columns, nil
+	}
+	for i, c := range columns {
+		rows, err := database.Value[int](q, `SELECT count(*) FROM (SELECT id FROM comprobantes
+			WHERE account_id = ? AND `+c.name+` = ? AND id BETWEEN ? AND ? ORDER BY id LIMIT ?) AS sample`, f.AccountID, c.value, first, last, fewRows)
+		if err != nil || rows < fewRows {
+			columns[0], columns[i] = c, columns[0]
+			return columns, err
+		}
+	}
+	return columns, nil
+}
+
+// conditions leaves the first column as the only one that an index can serve, by
+// appending an empty string to the others: SQLite's planner has no statistics to choose by.
+func (f Filter) conditions(columns []column) (string, []any) {
 	var sql strings.Builder
 	var args []any
 	indexed := f.IdempotencyKey != ""
@@ -88,20 +120,13 @@ func (f Filter) conditions(estado Estado) (string, []any) {
 	if f.Referencia != "" {
 		sql.WriteString(` AND referencia <> ''`) // admits the partial index
 	}
-	columns := [][2]string{{"referencia", f.Referencia}, {"identificacion", f.Identificacion}, {"estado", string(estado)}, {"tipo", string(f.Tipo)}}
-	if estado == Autorizado { // nearly all are
-		columns[2], columns[3] = columns[3], columns[2]
-	}
 	for _, column := range columns {
-		if column[1] == "" {
-			continue
-		}
-		sql.WriteString(` AND ` + column[0])
+		sql.WriteString(` AND ` + column.name)
 		if indexed {
 			sql.WriteString(` || ''`)
 		}
 		sql.WriteString(` = ?`)
-		args, indexed = append(args, column[1]), true
+		args, indexed = append(args, column.value), true
 	}
 	if f.From != "" || f.To != "" {
 		sql.WriteString(` AND fecha BETWEEN ? AND ?`)
