@@ -5,28 +5,15 @@ import (
 	"github.com/unavez/unavez/internal/database"
 )
 
-const countWaiting = `SELECT count(*) FROM comprobantes WHERE account_id = ? AND estado IN ('PENDIENTE', 'EN_PROCESO')`
-
-// Backlog returns how many of an account's comprobantes are not final, and
-// since when the oldest of them has waited, or zero if there is none.
-func Backlog(q database.Querier, accountID int64) (count int64, oldest database.Time, err error) {
-	count, err = database.Value[int64](q, countWaiting, accountID)
-	if err != nil || count == 0 {
-		return count, 0, err
-	}
-	oldest, err = WaitingSince(q, accountID)
-	return count, oldest, err
-}
-
-// WaitingSince is the instant that Backlog returns, without the cost of counting.
+// WaitingSince returns since when an account's backlog has waited for the SRI, or zero if it has none.
 func WaitingSince(q database.Querier, accountID int64) (database.Time, error) {
 	return database.Value[database.Time](q, `SELECT coalesce(min(since), 0) FROM (`+queueHead+`) AS head`, accountID, accountID)
 }
 
 // WaitingBefore counts the part of the backlog that is dated before a day, which DaysSince leaves out.
 func WaitingBefore(q database.Querier, accountID int64, day comprobante.Date) (int64, error) {
-	return database.Value[int64](q, countWaiting+` AND fecha < ?
-		AND id <= (SELECT max(last_id) FROM series_days WHERE account_id = ? AND fecha < ?)`, accountID, day, accountID, day)
+	return database.Value[int64](q, `SELECT count(*) FROM comprobantes WHERE account_id = ? AND estado IN ('PENDIENTE', 'EN_PROCESO')
+		AND fecha < ? AND id <= (SELECT max(last_id) FROM series_days WHERE account_id = ? AND fecha < ?)`, accountID, day, accountID, day)
 }
 
 // firstIn picks the first hundred comprobantes in a state. A resent one waits from
