@@ -10,11 +10,6 @@ import (
 	"github.com/unavez/unavez/internal/wire"
 )
 
-const (
-	defaultPage = 50
-	largestPage = 500
-)
-
 func (c *call) list() error {
 	filter := store.Filter{AccountID: c.caller.Account.ID, Limit: defaultPage}
 	err := c.eachParameter(func(name, value string) (string, error) { return c.setFilter(&filter, name, value) })
@@ -76,20 +71,4 @@ func (c *call) setFilter(filter *store.Filter, name, value string) (problem stri
 		problem = "No existe. Los parámetros son referencia, idempotency_key, estado, tipo, identificacion, desde, hasta, limite y cursor."
 	}
 	return problem, nil
-}
-
-func dateParameter(value string) (comprobante.Date, string) {
-	date, err := comprobante.ParseDate(value)
-	return date, unless(err == nil, "Debe ser una fecha como 2027-01-31 o 31/01/2027.")
-}
-
-func unless(valid bool, problem string) string {
-	if valid {
-		return ""
-	}
-	return problem
-}
-
-func badParameter(name, problem string) comprobante.Fault {
-	return comprobante.Fault{Campo: name, Codigo: "parametro_invalido", Mensaje: problem}
 }

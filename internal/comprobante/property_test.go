@@ -1,10 +1,8 @@
 package comprobante_test
 
 import (
-	"flag"
 	"fmt"
 	"math/big"
-	"os"
 	"testing"
 	"time"
 
@@ -12,18 +10,9 @@ import (
 	"pgregory.net/rapid"
 
 	c "github.com/unavez/unavez/internal/comprobante"
+	"github.com/unavez/unavez/internal/testkit/property"
 	"github.com/unavez/unavez/internal/xades/xadestest"
 )
-
-// TestMain fixes the seed; -rapid.seed and -rapid.checks explore further.
-func TestMain(m *testing.M) {
-	for name, value := range map[string]string{"rapid.seed": "2027", "rapid.nofailfile": "true"} {
-		if err := flag.Set(name, value); err != nil {
-			panic(err)
-		}
-	}
-	os.Exit(m.Run())
-}
 
 type object = map[string]any
 
@@ -185,7 +174,7 @@ func TestRandomDocumentsPassSchemaSumsAndXmlsec(t *testing.T) {
 		t.Run(string(tipo), func(t *testing.T) {
 			t.Parallel()
 			var documents [][]byte
-			rapid.Check(t, func(t *rapid.T) {
+			property.Check(t, func(t *rapid.T) {
 				documents = append(documents, issue(t, tipo, random{t}.body(tipo), random{t}.context()).xml)
 			})
 			checkXML(t, tipo, documents...)
@@ -202,7 +191,7 @@ func TestRandomDocumentsPassSchemaSumsAndXmlsec(t *testing.T) {
 
 func TestIncludedPricesTotalWhatWasPaid(t *testing.T) {
 	t.Parallel()
-	rapid.Check(t, func(t *rapid.T) {
+	property.Check(t, func(t *rapid.T) {
 		lines, paid := random{t}.lines(true), sum()
 		for _, l := range lines {
 			gross := times(fmt.Sprint(l["cantidad"]), l["precio_unitario"].(string))
@@ -219,7 +208,7 @@ func TestIncludedPricesTotalWhatWasPaid(t *testing.T) {
 
 func TestRefundsInAnyPartsAddUpToTheFactura(t *testing.T) {
 	t.Parallel()
-	rapid.Check(t, func(t *rapid.T) {
+	property.Check(t, func(t *rapid.T) {
 		r := random{t}
 		parts := r.list(25, func() object {
 			return object{"descripcion": "x", "cantidad": r.between(1, 3), "precio_unitario": r.oneOf("1.10", "1", r.decimal(1, 5000, 2)), "tarifa_iva": r.oneOf(15, 15, 15, 5, 0)}

@@ -11,10 +11,7 @@ import (
 )
 
 const (
-	renewalDays = 30
-	fewNumbers  = 1_000_000
-	// Credits are low when they would not cover these last days again.
-	creditDays = 7
+	fewNumbers = 1_000_000
 	// A comprobante is usually final in seconds; the SRI allows itself a day.
 	slowBacklog  = 5 * time.Minute
 	stuckBacklog = 24 * time.Hour
@@ -36,7 +33,7 @@ func (d *Doctor) checkCertificate(ctx context.Context, company *store.Company) {
 	switch err := signer.Usable(now.Time()); {
 	case err != nil:
 		say(Failure, "%v. Load a valid one with %s.", err, load)
-	case days < renewalDays:
+	case company.NotAfter.Sub(now) <= store.RenewWithin:
 		say(Warning, "expires on %s; days left: %d. Renew it and load it with %s.", until, days, load)
 	default:
 		say(OK, "decrypts and is valid until %s; days left: %d.", until, days)
@@ -126,7 +123,7 @@ func (a account) checkCredits(q database.Querier) error {
 		a.say(OK, "credits", "unmetered.")
 		return nil
 	}
-	recent, err := store.IssuedSince(q, a.ID, comprobante.Today(a.DB.Now().Time()).AddDays(1-creditDays))
+	recent, err := store.IssuedInWeek(q, a.ID, comprobante.Today(a.DB.Now().Time()))
 	if err != nil {
 		return err
 	}
@@ -134,7 +131,7 @@ func (a account) checkCredits(q database.Querier) error {
 	case left == 0:
 		a.say(Failure, "credits", "none left, so it can issue nothing. Add some with %s.", add)
 	case left < recent:
-		a.say(Warning, "credits", "%d left, fewer than the %d issued in the last %d days. Add some with %s.", left, recent, creditDays, add)
+		a.say(Warning, "credits", "%d left, fewer than the %d issued in the last 7 days. Add some with %s.", left, recent, add)
 	default:
 		a.say(OK, "credits", "%d left.", left)
 	}

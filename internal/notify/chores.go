@@ -15,8 +15,6 @@ const (
 	retention = 60 * 24 * time.Hour
 	// purgeStep is small enough to share a commit with requests and not be noticed.
 	purgeStep = 100
-	// warnAhead leaves time to get a new certificate from its authority.
-	warnAhead = 30 * 24 * time.Hour
 )
 
 // Purge deletes old deliveries, a few at a time, and the deleted webhooks that they named.
@@ -50,7 +48,7 @@ func (s *Service) Purge(ctx context.Context) error {
 
 // WarnOfExpiry tells the log and each webhook, once, of every certificate in its last 30 days.
 func (s *Service) WarnOfExpiry(ctx context.Context) error {
-	due, err := store.DueExpiryWarnings(s.db.Read(ctx), s.db.Now().Add(warnAhead))
+	due, err := store.DueExpiryWarnings(s.db.Read(ctx), s.db.Now().Add(store.RenewWithin))
 	for i := 0; i < len(due) && err == nil; i++ {
 		err = s.db.Write(ctx, func(tx *database.Tx) error { return s.warn(tx, &due[i]) })
 	}

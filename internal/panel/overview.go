@@ -14,8 +14,6 @@ const (
 	latestShown = 6
 	// promptResult is longer than an SRI that works takes to decide.
 	promptResult = time.Minute
-	// renewWithin is how long before a certificate's end it needs attention.
-	renewWithin = 30 * day
 	// fewCredits is low whatever the pace of issuing.
 	fewCredits = 10
 )
@@ -107,7 +105,7 @@ func (v *visit) credits() (gauge, error) {
 	if err != nil || balance == nil {
 		return gauge{name, good, "Sin límite", "Esta cuenta no usa créditos"}, err
 	}
-	week, err := store.IssuedSince(v.read(), v.account.ID, v.today().AddDays(-6))
+	week, err := store.IssuedInWeek(v.read(), v.account.ID, v.today())
 	g := gauge{name, good, number(*balance), counted(week, "emitido", "emitidos") + " en 7 días"}
 	if *balance == 0 {
 		g.Tone = bad
@@ -128,7 +126,7 @@ func (v *visit) certificate() gauge {
 		return gauge{name, bad, "No vigente", "Rige desde el " + dateOf(company.NotBefore)}
 	}
 	g := gauge{name, good, lapse(left), "Vence el " + dateOf(company.NotAfter)}
-	if left <= renewWithin {
+	if left <= store.RenewWithin {
 		g.Tone = wary
 	}
 	return g

@@ -2,7 +2,6 @@ package ride
 
 import (
 	"encoding/xml"
-	"flag"
 	"fmt"
 	"os"
 	"strings"
@@ -13,12 +12,6 @@ import (
 	"github.com/unavez/unavez/internal/jsontree"
 	"github.com/unavez/unavez/internal/testkit"
 )
-
-func TestMain(m *testing.M) {
-	_ = flag.Set("rapid.seed", "1")
-	_ = flag.Set("rapid.nofailfile", "true")
-	os.Exit(m.Run())
-}
 
 var emisor = comprobante.Emisor{
 	RUC: "1790000000001", RazonSocial: "Tostadores de la Sierra Cía. Ltda.", NombreComercial: "Café Altura",

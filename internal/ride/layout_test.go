@@ -10,6 +10,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/unavez/unavez/internal/comprobante"
+	"github.com/unavez/unavez/internal/testkit/property"
 )
 
 // rewrite replaces each string of a document, given the path of its field.
@@ -132,7 +133,7 @@ func TestLargestNumbersStayOnThePage(t *testing.T) {
 
 func TestAnyTextFitsThePage(t *testing.T) {
 	t.Parallel()
-	rapid.Check(t, func(rt *rapid.T) {
+	property.Check(t, func(rt *rapid.T) {
 		doc := example(t, rapid.SampledFrom(comprobante.Tipos).Draw(rt, "tipo"))
 		repeatLines(doc, rapid.IntRange(1, 30).Draw(rt, "lines"))
 		word := rapid.SampledFrom([]string{"W", "i", "arroz ", "Ñandú y ", "漢", "q̣̇"}).Draw(rt, "word")

@@ -27,6 +27,10 @@ func (c *Company) fields() []any {
 	return []any{&c.ID, jsonColumn{&c.Emisor}, (*int64)(&c.KeyTTL), &c.CertificateID, &c.NotBefore, &c.NotAfter}
 }
 
+// RenewWithin is how long before a certificate's end everyone is warned: time
+// enough to get a new one from its authority.
+const RenewWithin = 30 * 24 * time.Hour
+
 // CanSign reports whether the company's certificate is valid at now.
 func (c *Company) CanSign(now database.Time) bool { return c.NotBefore <= now && now <= c.NotAfter }
 

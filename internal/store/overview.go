@@ -27,12 +27,6 @@ func DaysSince(q database.Querier, accountID int64, from comprobante.Date) ([]Da
 			FROM series_days WHERE account_id = ? AND fecha >= ? GROUP BY account_id, fecha) AS d`, accountID, from)
 }
 
-// IssuedSince counts the comprobantes issued from a date on.
-func IssuedSince(q database.Querier, accountID int64, from comprobante.Date) (int64, error) {
-	return database.Value[int64](q,
-		`SELECT CAST(coalesce(sum(issued), 0) AS BIGINT) FROM series_days WHERE account_id = ? AND fecha >= ?`, accountID, from)
-}
-
 // Unmended lists the newest rejected comprobantes that nothing replaces.
 func Unmended(q database.Querier, accountID int64, limit int) ([]Comprobante, error) {
 	const page = `SELECT id FROM (SELECT id FROM comprobantes r WHERE account_id = ? AND estado = ?

@@ -15,7 +15,7 @@ type Standing struct {
 	// HasKey says whether it has an API key that is not revoked.
 	HasKey       bool
 	Series, Held int64
-	// Backlog and WaitingSince are as Backlog returns them.
+	// Backlog and WaitingSince are how many comprobantes are not final, and since when the oldest has waited.
 	Backlog      int64
 	WaitingSince database.Time
 }

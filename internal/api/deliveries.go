@@ -1,16 +1,10 @@
 package api
 
 import (
-	"errors"
-	"maps"
 	"net/http"
-	"net/url"
 	"slices"
-	"strconv"
 	"strings"
 
-	"github.com/unavez/unavez/internal/comprobante"
-	"github.com/unavez/unavez/internal/database"
 	"github.com/unavez/unavez/internal/store"
 	"github.com/unavez/unavez/internal/wire"
 )
@@ -74,43 +68,4 @@ func (c *call) setDeliveryFilter(filter *store.DeliveryFilter, name, value strin
 		problem = "No existe. Los parámetros son webhook_id, canal, comprobante_id, estado, limite y cursor."
 	}
 	return problem, nil
-}
-
-// unknown makes a problem of a parameter that names nothing.
-func unknown(err error, problem string) (string, error) {
-	if errors.Is(err, database.ErrNotFound) {
-		return problem, nil
-	}
-	return "", err
-}
-
-func pageSize(value string) (size int, problem string) {
-	size, err := strconv.Atoi(value)
-	return size, unless(err == nil && size >= 1 && size <= largestPage, "Debe ser un número entre 1 y 500.")
-}
-
-// eachParameter applies the query's parameters in the order of their names, and refuses it for all their problems at once.
-func (c *call) eachParameter(apply func(name, value string) (problem string, err error)) error {
-	query, err := url.ParseQuery(c.r.URL.RawQuery)
-	if err != nil {
-		return wire.Invalid(badParameter("", "Los parámetros no están bien codificados; escriba «%» como %25 y «;» como %3B."))
-	}
-	var faults comprobante.Faults
-	for _, name := range slices.Sorted(maps.Keys(query)) {
-		var problem string
-		if value := strings.TrimSpace(query.Get(name)); len(query[name]) > 1 {
-			problem = "Está repetido; envíelo una sola vez."
-		} else if !store.Storable(value) {
-			problem = "Tiene caracteres que no son texto UTF-8."
-		} else if problem, err = apply(name, value); err != nil {
-			return err
-		}
-		if problem != "" {
-			faults = append(faults, badParameter(name, problem))
-		}
-	}
-	if faults != nil {
-		return wire.Invalid(faults...)
-	}
-	return nil
 }
