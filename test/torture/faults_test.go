@@ -38,6 +38,7 @@ func everything(e engine, n int) [][]fault {
 	sri := []fault{
 		{"SRI outages", 1 + n/50, 0.35, outage((*simulator.Simulator).SetDown)},
 		{"SRI stalls", 1 + n/50, 0.6, outage((*simulator.Simulator).SetStalled)},
+		{"bursts of empty SRI replies", 1 + n/10, 0.8, client.emptyReplies},
 	}
 	if e == sqlite {
 		return [][]fault{append(servers, fault{"full disks", 1 + n/50, 0.25, client.fillDisk}), sri}
@@ -69,6 +70,11 @@ func (c client) kill(ctx context.Context) (bool, error) {
 		c.figures.midFlight.Add(1)
 	}
 	n.Kill()
+	if c.cluster != nil && !c.oneIn(4) {
+		if err := c.endLeases(ctx); err != nil {
+			return false, err
+		}
+	}
 	return true, c.restart(ctx, n)
 }
 
@@ -124,8 +130,9 @@ func (c client) zombie(ctx context.Context) (overtaken bool, err error) {
 	return overtaken, err
 }
 
-// endLeases saves waiting for them to run out, which takes as long as a call's
-// own timeout: the frozen server would then drop the stale answer more often than read it.
+// endLeases saves waiting for them to run out. Otherwise frequent kills would find
+// the SRI's work idle, and a frozen server's call would time out before it woke.
+// The leases of live servers end too, so that two may work on one job.
 func (r *rig) endLeases(ctx context.Context) error {
 	r.databaseUp.Lock()
 	defer r.databaseUp.Unlock()
@@ -181,4 +188,11 @@ func outage(set func(*simulator.Simulator, bool)) func(client, context.Context) 
 		sleep(ctx, length)
 		return true, nil
 	}
+}
+
+// emptyReplies is the one breakdown that the simulator never draws at random.
+func (c client) emptyReplies(context.Context) (bool, error) {
+	c.sri.Script(simulator.Reception, simulator.Empty, simulator.AfterStoring(simulator.Empty))
+	c.sri.Script(simulator.Authorization, simulator.Empty, simulator.Empty)
+	return true, nil
 }
