@@ -1,0 +1,3 @@
+module github.com/unavez/unavez/sdk/go
+
+go 1.24
