@@ -43,7 +43,7 @@ type section struct {
 // HTML is the description as /docs serves it: one page, with no script and no outside asset.
 func (d *Document) HTML() ([]byte, error) {
 	page, err := template.New("").Funcs(template.FuncMap{
-		"prose": prose, "typeOf": typeOf, "limits": limits, "members": Members, "pretty": pretty,
+		"prose": prose, "typeOf": typeOf, "limits": limits, "members": shownMembers, "pretty": pretty,
 	}).Parse(pageTemplate)
 	if err != nil {
 		return nil, err
@@ -136,6 +136,15 @@ func typeOf(s *jsonschema.Schema) template.HTML {
 		return template.HTML(strings.Join(parts, " o "))
 	}
 	return prose(typeWords[cmp.Or(s.Format, s.Type)])
+}
+
+// shownMembers marks as required only what a client must send.
+func shownMembers(object *jsonschema.Schema) []Parameter {
+	members := Members(object)
+	for i := range members {
+		members[i].Required = members[i].Required && IsRequest(object)
+	}
+	return members
 }
 
 func limits(s *jsonschema.Schema) string {

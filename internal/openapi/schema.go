@@ -172,6 +172,11 @@ func (s schemas) narrowEvents() {
 	}
 }
 
+// IsRequest tells an object that clients write, in which an optional member may also be null.
+func IsRequest(object *jsonschema.Schema) bool {
+	return object.AdditionalProperties == jsonschema.FalseSchema
+}
+
 // Members lists an object's members in the order of their struct.
 func Members(object *jsonschema.Schema) []Parameter {
 	var members []Parameter

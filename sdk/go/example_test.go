@@ -36,11 +36,11 @@ func TestMain(m *testing.M) {
 		}
 	})
 	server := httptest.NewServer(mux)
-	defer server.Close()
 	if err := errors.Join(os.Setenv("UNAVEZ_URL", server.URL), os.Setenv("UNAVEZ_API_KEY", "uv_test_example")); err != nil {
 		log.Fatal(err)
 	}
 	m.Run()
+	server.Close()
 }
 
 func ExampleEmisor_Crear() {

@@ -22,9 +22,6 @@ type declaration struct {
 	schema *jsonschema.Schema
 }
 
-// isRequest tells what callers write, in which any optional member may also be null.
-func (d declaration) isRequest() bool { return d.schema.AdditionalProperties == jsonschema.FalseSchema }
-
 // Files returns the generated files by their path under sdk/.
 func Files(d *openapi.Document) (map[string][]byte, error) {
 	roots := []string{"Pagina", "Eventos", "Validacion", "Cuenta", "Problem"}
@@ -94,7 +91,7 @@ func (n notation) typeOf(s *jsonschema.Schema) string {
 }
 
 func (n notation) memberType(d declaration, member openapi.Parameter) string {
-	if d.isRequest() && !member.Required {
+	if openapi.IsRequest(d.schema) && !member.Required {
 		return n.typeOf(member.Schema) + " | " + n.simple["null"]
 	}
 	return n.typeOf(member.Schema)
