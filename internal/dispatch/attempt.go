@@ -20,12 +20,14 @@ type progress struct {
 	Step step `json:"step,omitzero"`
 	// Uncertain says that some submission's outcome was never learnt.
 	Uncertain bool `json:"uncertain,omitzero"`
-	// Since is when Step began, and SilentSince when the SRI began to show nothing.
-	Since       database.Time `json:"since,omitzero"`
+	// SilentSince is when the SRI began to show nothing, and Resends counts the submissions caused by that.
 	SilentSince database.Time `json:"silent_since,omitzero"`
-	// Resends counts submissions caused by that silence, and Failures unanswered calls in a row.
-	Resends  int `json:"resends,omitzero"`
+	Resends     int           `json:"resends,omitzero"`
+	// Polls counts queries since the last submission, and Failures unanswered calls in a row.
+	Polls    int `json:"polls,omitzero"`
 	Failures int `json:"failures,omitzero"`
+	// WatchedSince is when it was rejected.
+	WatchedSince database.Time `json:"watched_since,omitzero"`
 	// Collision holds an error 45 until a query tells whose the number is.
 	Collision []sri.Message `json:"collision,omitzero"`
 }
@@ -132,7 +134,7 @@ func (a *attempt) authorize(v verdict) error {
 func (a *attempt) reject(estado store.Estado, messages []sri.Message) error {
 	return a.writeThen(func(tx *database.Tx) error {
 		if a.Uncertain {
-			return a.save(tx, progress{Step: watching, Since: tx.Now()}, 2*time.Second)
+			return a.save(tx, progress{Step: watching, WatchedSince: tx.Now()}, 2*time.Second)
 		}
 		return a.job.Finish(tx)
 	}, func(tx *database.Tx, c *store.Comprobante) error {

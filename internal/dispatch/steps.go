@@ -104,7 +104,7 @@ func (a *attempt) send(alsoStore func(*database.Tx)) error {
 		a.Step, a.Uncertain = unknown, true
 		return a.retry("Envío", err)
 	}
-	a.Step, a.Since, a.SilentSince, a.Failures, a.Collision = received, a.db.Now(), 0, 0, nil
+	a.Step, a.Polls, a.SilentSince, a.Failures, a.Collision = received, 0, 0, 0, nil
 	switch {
 	case reception.Received:
 		a.note("", "Envío: RECIBIDA.")
@@ -135,10 +135,7 @@ func (a *attempt) ask() error {
 	case verdict.State == sri.Refused:
 		return a.reject(store.NoAutorizado, verdict.Messages)
 	case verdict.State == sri.Processing:
-		if a.Step != received {
-			a.Step, a.Since = received, a.db.Now()
-		}
-		a.SilentSince = 0
+		a.Step, a.SilentSince = received, 0
 		return a.pollLater()
 	}
 	return a.noTrace()
@@ -167,23 +164,24 @@ func (a *attempt) noTrace() error {
 	return a.pollLater()
 }
 
-// pollLater asks quickly at first, then less and less often.
+// pollLater asks quickly at first, then less and less often. It goes by the
+// count of polls, which a jump of the clock does not move.
 func (a *attempt) pollLater() error {
 	a.Failures = 0
-	age := a.db.Now().Sub(a.Since).Abs()
-	longest := 20 * time.Second
-	if age > time.Hour {
-		longest = 2 * time.Minute
+	a.Polls++
+	delay := min(time.Duration(a.Polls*a.Polls)*50*time.Millisecond+150*time.Millisecond, 20*time.Second)
+	switch {
+	case a.SilentSince != 0 && a.Polls < 20:
+		delay = min(delay, 2*time.Second) // so as to act soon after the grace ends
+	case a.Polls > 200: // about an hour
+		delay = 2 * time.Minute
 	}
-	if a.SilentSince != 0 && age < 2*silenceGrace {
-		longest = 2 * time.Second // so as to act soon after the grace ends
-	}
-	return a.later(min(max(age/4, 200*time.Millisecond), longest))
+	return a.later(delay)
 }
 
 func (a *attempt) keepWatching() error {
 	a.Failures = 0
-	age := a.db.Now().Sub(a.Since).Abs()
+	age := a.db.Now().Sub(a.WatchedSince).Abs()
 	if age >= watchFor {
 		return a.write(a.job.Finish)
 	}
