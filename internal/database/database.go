@@ -1,8 +1,7 @@
 // Package database gives SQLite and PostgreSQL one face: durable transactions,
 // reads, migrations and a clock. It knows nothing of comprobantes.
 //
-// Statements are written once, with ? for parameters. A trailing FOR UPDATE
-// locks rows on PostgreSQL and is dropped on SQLite, whose one writer needs no locks.
+// Statements are written once, in the SQL that the two share: see dialect.go.
 package database
 
 import (
@@ -30,7 +29,7 @@ type DB struct {
 
 // engine is what differs between SQLite and PostgreSQL.
 type engine interface {
-	write(ctx context.Context, run func(session) error) error
+	write(ctx context.Context, hint Hint, run func(session) error) error
 	query(ctx context.Context, statement string, args []any, each func(Row) error) error
 	snapshot(ctx context.Context, read func(Querier) error) error
 	now() time.Time
@@ -71,11 +70,25 @@ func (db *DB) Now() Time { return At(db.clock()) }
 // Write runs a transaction and returns once it is durable. If run returns an
 // error, nothing it wrote is kept. Any other error leaves the outcome unknown.
 //
-// Transactions share commits, so run may be called again when a neighbour
-// fails: it must start afresh each time, and must not wait on the network.
+// Run may be called again, when a neighbour in its commit fails or it loses a
+// race: it must start afresh each time, and must not wait on the network.
 func (db *DB) Write(ctx context.Context, run func(*Tx) error) error {
+	return db.WriteAs(ctx, Hint{}, run)
+}
+
+// Hint says how to schedule a transaction. It changes neither its result nor its durability.
+type Hint struct {
+	// Patient is background work, which may wait a few milliseconds to share a commit.
+	Patient bool
+	// Crowd, unless zero, is the same for transactions that will want the same
+	// rows. Few of them get a connection at once: the rest would only wait on it.
+	Crowd int64
+}
+
+// WriteAs is Write with a hint.
+func (db *DB) WriteAs(ctx context.Context, hint Hint, run func(*Tx) error) error {
 	var tx *Tx
-	err := db.engine.write(ctx, func(s session) error {
+	err := db.engine.write(ctx, hint, func(s session) error {
 		tx = &Tx{session: s, db: db}
 		return run(tx)
 	})

@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"runtime/debug"
-	"slices"
 	"time"
 
 	driver "modernc.org/sqlite"
@@ -15,14 +14,17 @@ import (
 
 const (
 	// maxBatch bounds how long the first transaction of a commit waits for the last.
-	maxBatch = 128
+	maxBatch = 64
+	// A patient transaction waits this long for each further one, up to enoughCompany.
+	patience      = time.Millisecond
+	enoughCompany = 8
 	// busyWait is how long another process, such as an admin command, may hold the file.
 	busyWait = 10 * time.Second
 )
 
 // groupCommitter runs all of a process's SQLite transactions, one after another.
-// Those that arrive during a commit share the next one, and its fsync; a lone
-// transaction waits for nobody.
+// All that are waiting share one commit, and its fsync; a lone transaction waits
+// for nobody, unless it is patient.
 type groupCommitter struct {
 	conn     *sqliteConn
 	queue    chan *pendingWrite
@@ -31,9 +33,10 @@ type groupCommitter struct {
 }
 
 type pendingWrite struct {
-	run  func(session) error
-	err  error
-	done chan struct{}
+	run              func(session) error
+	patient, dropped bool
+	err              error
+	done             chan struct{}
 }
 
 func startGroupCommitter(conn *sqliteConn) *groupCommitter {
@@ -47,8 +50,8 @@ func startGroupCommitter(conn *sqliteConn) *groupCommitter {
 	return g
 }
 
-func (g *groupCommitter) submit(ctx context.Context, run func(session) error) error {
-	write := &pendingWrite{run: run, done: make(chan struct{})}
+func (g *groupCommitter) submit(ctx context.Context, patient bool, run func(session) error) error {
+	write := &pendingWrite{run: run, patient: patient, done: make(chan struct{})}
 	select {
 	case g.queue <- write:
 		<-write.done
@@ -71,10 +74,8 @@ func (g *groupCommitter) loop() {
 	for {
 		select {
 		case first := <-g.queue:
-			batch := g.gather(first)
-			g.commit(slices.Clone(batch))
 			// Even a refusal waits for the commit: it may rest on what a neighbour wrote.
-			for _, write := range batch {
+			for _, write := range g.commit(g.awaitCompany(first)) {
 				close(write.done)
 			}
 		case <-g.stopping:
@@ -83,44 +84,61 @@ func (g *groupCommitter) loop() {
 	}
 }
 
-func (g *groupCommitter) gather(first *pendingWrite) []*pendingWrite {
+// awaitCompany holds back patient transactions for as long as others keep coming.
+func (g *groupCommitter) awaitCompany(first *pendingWrite) []*pendingWrite {
 	batch := []*pendingWrite{first}
-	for len(batch) < maxBatch {
+	for batch[len(batch)-1].patient && len(batch) < enoughCompany {
 		select {
 		case write := <-g.queue:
 			batch = append(batch, write)
-		default:
+		case <-time.After(patience):
 			return batch
 		}
 	}
 	return batch
 }
 
-// commit runs the batch as one SQLite transaction. A member that fails after
-// writing is dropped and the rest run again. That is rare, as refusals come
-// before writes, and so cheaper than a savepoint for every member.
-func (g *groupCommitter) commit(batch []*pendingWrite) {
+// commit runs the batch, and those that arrive meanwhile, as one SQLite
+// transaction, and returns them all. A member that fails after writing is dropped
+// and the rest run again. That is rare, as refusals come before writes, and so
+// cheaper than a savepoint for every member.
+func (g *groupCommitter) commit(batch []*pendingWrite) []*pendingWrite {
 	var err error
-	for len(batch) > 0 {
+	for clean := false; !clean && err == nil; {
 		if err = g.begin(); err != nil {
 			break
 		}
-		spoiler := slices.IndexFunc(batch, g.spoils)
-		if spoiler < 0 {
+		if batch, clean = g.runAll(batch); clean {
 			if _, err = g.conn.exec("COMMIT", nil); err == nil {
-				return
+				return batch
 			}
 		}
 		// This fails only if SQLite has rolled back by itself, as on a full disk.
 		_, _ = g.conn.exec("ROLLBACK", nil)
-		if spoiler < 0 {
-			break
-		}
-		batch = slices.Delete(batch, spoiler, spoiler+1)
 	}
 	for _, write := range batch {
 		write.err = fmt.Errorf("commit: %w", err)
 	}
+	return batch
+}
+
+// runAll stops at the first member that spoils the transaction.
+func (g *groupCommitter) runAll(batch []*pendingWrite) (all []*pendingWrite, clean bool) {
+	for i := 0; i < maxBatch; i++ {
+		if i == len(batch) {
+			select {
+			case write := <-g.queue:
+				batch = append(batch, write)
+			default:
+				return batch, true
+			}
+		}
+		if write := batch[i]; !write.dropped && g.spoils(write) {
+			write.dropped = true
+			return batch, false
+		}
+	}
+	return batch, true
 }
 
 // begin polls more often than SQLite's own wait would, to slip in between the

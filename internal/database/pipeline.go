@@ -8,26 +8,42 @@ import (
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgconn"
 	"github.com/jackc/pgx/v5/pgxpool"
+	"golang.org/x/sync/semaphore"
 )
 
-const deadlockDetected = "40P01"
+const (
+	// A transaction that ends with one of these has lost a race, and runs again.
+	deadlockDetected = "40P01"
+	checkViolation   = "23514"
+	mostRuns         = 5
+	crowdConns       = 6
+)
 
-func (p *postgres) write(ctx context.Context, run func(session) error) error {
+func (p *postgres) write(ctx context.Context, hint Hint, run func(session) error) (err error) {
 	if err := ctx.Err(); err != nil {
 		return err
 	}
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), postgresTimeout)
 	defer cancel()
-	for {
+	if hint.Crowd != 0 {
+		stored, _ := p.crowds.LoadOrStore(hint.Crowd, semaphore.NewWeighted(crowdConns))
+		crowd := stored.(*semaphore.Weighted)
+		if err := crowd.Acquire(ctx, 1); err != nil {
+			return err
+		}
+		defer crowd.Release(1)
+	}
+	for range mostRuns {
 		// The pool drops a connection that comes back inside a transaction.
-		err := p.pool.AcquireFunc(ctx, func(conn *pgxpool.Conn) error {
+		err = p.pool.AcquireFunc(ctx, func(conn *pgxpool.Conn) error {
 			return (&pipeline{ctx: ctx, conn: conn.Conn()}).transact(run)
 		})
 		var failure *pgconn.PgError
-		if !errors.As(err, &failure) || failure.Code != deadlockDetected {
-			return err
+		if !errors.As(err, &failure) || failure.Code != deadlockDetected && failure.Code != checkViolation {
+			break
 		}
 	}
+	return err
 }
 
 // pipeline is a PostgreSQL transaction that holds back statements until a

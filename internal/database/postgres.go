@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"strconv"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -18,7 +17,6 @@ import (
 )
 
 const (
-	forUpdate = " FOR UPDATE"
 	// postgresTimeout ends a read or a transaction on a database that has gone silent.
 	postgresTimeout = 10 * time.Second
 	postgresConns   = 16
@@ -36,6 +34,7 @@ type postgres struct {
 	pool      *pgxpool.Pool
 	clock     atomic.Pointer[clockReading]
 	stopClock context.CancelFunc
+	crowds    sync.Map // a semaphore for each Hint.Crowd
 }
 
 // clockReading pairs the database's time with this process's monotonic clock,
@@ -156,23 +155,4 @@ func (p *postgres) close() error {
 	p.stopClock()
 	p.pool.Close()
 	return nil
-}
-
-var postgresStatements sync.Map
-
-// forPostgres numbers a statement's parameters. Its row lock is the kind that
-// does not block rows which refer to the locked one.
-func forPostgres(statement string) string {
-	if known, ok := postgresStatements.Load(statement); ok {
-		return known.(string)
-	}
-	var out strings.Builder
-	for i, part := range strings.Split(strings.Replace(statement, forUpdate, " FOR NO KEY UPDATE", 1), "?") {
-		if i > 0 {
-			out.WriteString("$" + strconv.Itoa(i))
-		}
-		out.WriteString(part)
-	}
-	postgresStatements.Store(statement, out.String())
-	return out.String()
 }

@@ -8,7 +8,6 @@ import (
 	"net/url"
 	"os"
 	"path/filepath"
-	"strings"
 	"time"
 
 	"github.com/gofrs/flock"
@@ -47,7 +46,7 @@ func openSQLite(ctx context.Context, dir string) (*sqlite, error) {
 		}
 	}
 	pool, err := sql.Open("sqlite", "file:"+url.PathEscape(path)+"?"+url.Values{"_pragma": {
-		"busy_timeout(5000)", "journal_mode(WAL)", "foreign_keys(ON)", "temp_store(MEMORY)",
+		"busy_timeout(5000)", "foreign_keys(ON)", "temp_store(MEMORY)",
 		// An issued number must survive a power cut. fullfsync is for macOS, whose fsync does not flush the disk.
 		"synchronous(FULL)", "fullfsync(ON)",
 	}}.Encode())
@@ -62,6 +61,11 @@ func openSQLite(ctx context.Context, dir string) (*sqlite, error) {
 }
 
 func (s *sqlite) start(ctx context.Context) error {
+	// Both last in the file. A sale changes a few scattered index pages, and each is
+	// logged whole, so small pages make a commit shorter.
+	if _, err := s.pool.ExecContext(ctx, "PRAGMA page_size = 2048; PRAGMA journal_mode = WAL"); err != nil {
+		return err
+	}
 	if err := migrate(ctx, s.pool, goose.DialectSQLite3); err != nil {
 		return err
 	}
@@ -73,8 +77,8 @@ func (s *sqlite) start(ctx context.Context) error {
 		s.readers <- reader
 	}
 	// The checkpoint syncs what a killed process wrote last, before any of it is shown as stored.
-	writer, err := s.connect(ctx, `PRAGMA busy_timeout = 1; PRAGMA cache_size = -16384;
-		PRAGMA wal_autocheckpoint = 4000; PRAGMA journal_size_limit = 67108864; PRAGMA wal_checkpoint`)
+	writer, err := s.connect(ctx, `PRAGMA busy_timeout = 1; PRAGMA cache_size = -4096;
+		PRAGMA wal_autocheckpoint = 8000; PRAGMA journal_size_limit = 67108864; PRAGMA wal_checkpoint`)
 	if err != nil {
 		return err
 	}
@@ -93,8 +97,8 @@ func (s *sqlite) connect(ctx context.Context, setup string) (*sqliteConn, error)
 	return &sqliteConn{conn: conn, prepared: map[string]*sql.Stmt{}}, nil
 }
 
-func (s *sqlite) write(ctx context.Context, run func(session) error) error {
-	return s.writer.submit(ctx, run)
+func (s *sqlite) write(ctx context.Context, hint Hint, run func(session) error) error {
+	return s.writer.submit(ctx, hint.Patient, run)
 }
 
 func (s *sqlite) query(ctx context.Context, statement string, args []any, each func(Row) error) error {
@@ -148,7 +152,7 @@ func (c *sqliteConn) prepare(statement string) (*sql.Stmt, error) {
 	if stmt, ok := c.prepared[statement]; ok {
 		return stmt, nil
 	}
-	stmt, err := c.conn.PrepareContext(context.Background(), strings.TrimSuffix(statement, forUpdate))
+	stmt, err := c.conn.PrepareContext(context.Background(), forSQLite(statement))
 	if err != nil {
 		return nil, err
 	}

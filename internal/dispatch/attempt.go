@@ -86,7 +86,7 @@ func (a *attempt) write(advance func(*database.Tx) error) error {
 // writeThen is write for a change that records the events itself.
 func (a *attempt) writeThen(advance func(*database.Tx) error, change func(*database.Tx, *store.Comprobante) error) error {
 	// What the SRI has said is worth storing even while the server shuts down.
-	err := a.db.Write(context.WithoutCancel(a.ctx), func(tx *database.Tx) error {
+	err := a.db.WriteAs(context.WithoutCancel(a.ctx), database.Hint{Patient: true}, func(tx *database.Tx) error {
 		c, err := store.LockComprobante(tx, a.c.ID)
 		if err != nil {
 			return err

@@ -14,7 +14,7 @@ import (
 const (
 	crowdPerCore   = 4
 	floodPerCore   = 1000
-	tricklePerCore = 40
+	tricklePerCore = 25
 	crowdedFor     = 25 * time.Millisecond
 )
 
@@ -38,17 +38,24 @@ func newPriority() *Priority {
 
 // Foreground runs work that a client is waiting for.
 func (p *Priority) Foreground(work func()) {
-	if p.accepting.Add(1) > int64(crowdPerCore*cap(p.cores)) || !p.arrivals.Allow() {
+	p.accepting.Add(1)
+	defer p.accepting.Add(-1)
+	if p.manyAtOnce() || !p.arrivals.Allow() {
 		p.crowdedUntil.Store(int64(time.Since(p.start) + crowdedFor))
 	}
-	defer p.accepting.Add(-1)
 	work()
+}
+
+func (p *Priority) manyAtOnce() bool { return p.accepting.Load() > int64(crowdPerCore*cap(p.cores)) }
+
+func (p *Priority) crowded() bool {
+	return p.manyAtOnce() || int64(time.Since(p.start)) < p.crowdedUntil.Load()
 }
 
 func (p *Priority) background(work func()) {
 	p.cores <- struct{}{}
 	defer func() { <-p.cores }()
-	for int64(time.Since(p.start)) < p.crowdedUntil.Load() && !p.trickle.Allow() {
+	for p.crowded() && !p.trickle.Allow() {
 		time.Sleep(4 * time.Millisecond)
 	}
 	work()

@@ -61,7 +61,11 @@ func (a *attempt) sign() error {
 	a.note(store.EnProceso, "")
 	// An earlier version may be with the SRI still.
 	a.Uncertain = version.Number > 1
-	return a.send(store.NewSignature(a.c.ID, version, company.CertificateID, signer.KeyInfo()).Insert)
+	signature := store.NewSignature(a.c.ID, version, company.CertificateID, signer.KeyInfo())
+	return a.send(func(tx *database.Tx) {
+		signature.Insert(tx)
+		store.RememberParty(tx, a.c) // here rather than while a client waits
+	})
 }
 
 func (a *attempt) awaitCertificate() error {

@@ -36,28 +36,26 @@ func (o *order) create(tx *database.Tx, key, duplicateOf string) (*store.Comprob
 	if draft, err = o.build(links, now); err != nil {
 		return nil, err
 	}
-	metered, err := o.reserveCredit(tx, series)
-	if err != nil {
-		return nil, err
+	if series.Credits != nil && *series.Credits < 1 {
+		return nil, wire.InsufficientCredits.Refuse("No quedan créditos y no se creó nada. Agregue más con `unavez credits add --ruc %s --env %s N`.",
+			o.account.Company.Emisor.RUC, o.account.Ambiente)
 	}
 
 	clave := comprobante.Clave{
 		Fecha: draft.Fecha, Tipo: draft.Tipo, RUC: o.account.Company.Emisor.RUC, Ambiente: o.account.Ambiente,
-		Series: draft.Series, Secuencial: store.TakeNumber(tx, series), Code: rand.IntN(100_000_000),
+		Series: draft.Series, Secuencial: store.TakeNumber(tx, &series.Series), Code: rand.IntN(100_000_000),
 	}
 	c := &store.Comprobante{
-		PublicID: store.NewPublicID("cmp"), AccountID: o.account.ID, SeriesID: series.ID, Secuencial: clave.Secuencial,
+		ID: series.ComprobanteID, PublicID: store.NewPublicID("cmp"), AccountID: o.account.ID, SeriesID: series.ID, Secuencial: clave.Secuencial,
 		Tipo: draft.Tipo, Clave: clave.String(), Fecha: draft.Fecha, Summary: draft.Summary,
 		IdempotencyKey: key, DuplicateOf: duplicateOf, ModifiesID: links.modifiesID, ReplacesID: links.replacesID,
-		Metered: metered, CreatedAt: now,
+		Metered: series.Credits != nil, CreatedAt: now,
 	}
-	if err := store.InsertComprobante(tx, c, draft.XML(clave)); err != nil {
-		return nil, err
-	}
-	if metered {
+	store.InsertComprobante(tx, c, draft.XML(clave))
+	outbox.Put(tx, tenants.SRILane(o.account), c.ID)
+	if c.Metered {
 		store.Charge(tx, c)
 	}
-	outbox.Put(tx, tenants.SRILane(o.account), c.ID)
 	return c, nil
 }
 
@@ -73,13 +71,13 @@ func checkCertificate(company *store.Company, now database.Time) error {
 // lockSeries returns the draft's series if it may issue. In produccion only an
 // operator opens a series, so that neither a typo nor a move from another
 // provider reuses numbers.
-func (o *order) lockSeries(tx *database.Tx, draft *comprobante.Draft) (*store.Series, error) {
+func (o *order) lockSeries(tx *database.Tx, draft *comprobante.Draft) (*store.IssuingSeries, error) {
 	key := store.SeriesKey{AccountID: o.account.ID, Tipo: draft.Tipo, Code: draft.Series.String()}
-	lock := store.OpenSeries
-	if o.account.Ambiente == comprobante.Produccion {
-		lock = store.LockSeries
+	series, err := store.LockSeriesToIssue(tx, key)
+	if errors.Is(err, database.ErrNotFound) && o.account.Ambiente == comprobante.Pruebas {
+		store.OpenSeries(tx, key)
+		series, err = store.LockSeriesToIssue(tx, key)
 	}
-	series, err := lock(tx, key)
 	switch {
 	case errors.Is(err, database.ErrNotFound):
 		return nil, wire.IssuerNotReady.Refuse("La serie %s no está abierta. Ábrala con su siguiente número libre: %s.", key.Code, o.seriesCommand(key))
@@ -97,21 +95,4 @@ func (o *order) lockSeries(tx *database.Tx, draft *comprobante.Draft) (*store.Se
 func (o *order) seriesCommand(key store.SeriesKey) string {
 	return fmt.Sprintf("`unavez series set --ruc %s --env %s --type %s --series %s --next N`",
 		o.account.Company.Emisor.RUC, o.account.Ambiente, key.Tipo.Route(), key.Code)
-}
-
-// reserveCredit reports whether the comprobante is to be charged, and then keeps
-// the balance from changing until the charge is made.
-func (o *order) reserveCredit(tx *database.Tx, series *store.Series) (bool, error) {
-	if !series.Metered {
-		return false, nil
-	}
-	balance, err := store.LockCredits(tx, o.account.ID)
-	if err != nil || balance == nil {
-		return false, err
-	}
-	if *balance < 1 {
-		return false, wire.InsufficientCredits.Refuse("No quedan créditos y no se creó nada. Agregue más con `unavez credits add --ruc %s --env %s N`.",
-			o.account.Company.Emisor.RUC, o.account.Ambiente)
-	}
-	return true, nil
 }

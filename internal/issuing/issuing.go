@@ -60,7 +60,7 @@ func (s *Service) Issue(ctx context.Context, request Request) (*Result, error) {
 	op.order.prepare(s.DB.Now())
 
 	var result *Result
-	err := s.DB.Write(ctx, func(tx *database.Tx) (err error) {
+	err := s.DB.WriteAs(ctx, database.Hint{Crowd: op.Caller.Account.ID}, func(tx *database.Tx) (err error) {
 		result, err = op.transact(tx)
 		return err
 	})

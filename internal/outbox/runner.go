@@ -17,8 +17,8 @@ const (
 	drainFor = 5 * time.Second
 	// Slots bound the jobs of one kind running at once, and so their memory. A lane's
 	// first job has a pool of its own, which a few stalled lanes cannot use up.
-	firstSlots = 160
-	extraSlots = 128
+	firstSlots = 128
+	extraSlots = 64
 )
 
 // ErrUnreachable is what Handle returns, after saving the job for later, when the

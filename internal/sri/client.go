@@ -131,29 +131,27 @@ var replyBuffers = sync.Pool{New: func() any { return bytes.NewBuffer(make([]byt
 func (c *Client) call(ctx context.Context, service soap.Service, body []byte) (*reply, error) {
 	ctx, cancel := context.WithTimeout(ctx, c.timeout)
 	defer cancel()
-	buffer := replyBuffers.Get().(*bytes.Buffer)
-	defer replyBuffers.Put(buffer)
-	buffer.Reset()
-	status, err := c.post(ctx, c.base+service.Path, body, buffer)
+	resp, err := c.post(ctx, c.base+service.Path, body)
 	if err != nil {
 		return nil, transportError(errors.Join(ctx.Err(), err))
 	}
-	return readReply(service, status, buffer.Bytes())
+	defer resp.Body.Close()
+	buffer := replyBuffers.Get().(*bytes.Buffer)
+	defer replyBuffers.Put(buffer)
+	buffer.Reset()
+	if _, err := buffer.ReadFrom(io.LimitReader(resp.Body, maxReply+1)); err != nil {
+		return nil, transportError(errors.Join(ctx.Err(), err))
+	}
+	return readReply(service, resp.StatusCode, buffer.Bytes())
 }
 
 // post uses the transport with no http.Client, so no redirect is ever followed:
 // the SRI's point at an address that its certificate does not cover.
-func (c *Client) post(ctx context.Context, address string, body []byte, reply *bytes.Buffer) (status int, err error) {
+func (c *Client) post(ctx context.Context, address string, body []byte) (*http.Response, error) {
 	req, err := http.NewRequestWithContext(ctx, http.MethodPost, address, bytes.NewReader(body))
 	if err != nil {
-		return 0, err
+		return nil, err
 	}
 	req.Header = http.Header{"Content-Type": {soap.ContentType}, "SOAPAction": {`""`}, "User-Agent": {"unavez"}}
-	resp, err := c.transport.RoundTrip(req)
-	if err != nil {
-		return 0, err
-	}
-	defer resp.Body.Close()
-	_, err = reply.ReadFrom(io.LimitReader(resp.Body, maxReply+1))
-	return resp.StatusCode, err
+	return c.transport.RoundTrip(req)
 }

@@ -45,27 +45,23 @@ func Credits(q database.Querier, accountID int64) (*int64, error) {
 	return database.Value[*int64](q, selectCredits, accountID)
 }
 
-// LockCredits is Credits, and keeps the balance as it is until the transaction ends.
-func LockCredits(tx *database.Tx, accountID int64) (*int64, error) {
-	return database.Value[*int64](tx, selectCredits+` FOR UPDATE`, accountID)
-}
-
 // AddCredits changes the balance by delta, and meters the account if it was not.
 func AddCredits(tx *database.Tx, accountID, delta int64) { post(tx, accountID, delta, nil) }
 
-// Charge uses one credit for a comprobante. The schema refuses a second charge
-// for it, and a balance below zero.
+// Charge uses one credit for a comprobante. The schema refuses a second charge for
+// it, and a balance below zero: if the last credit has gone since it was read, the
+// transaction runs again. So the balance is locked only from here to the commit.
 func Charge(tx *database.Tx, c *Comprobante) { post(tx, c.AccountID, -1, &c.ID) }
 
 func post(tx *database.Tx, accountID, delta int64, comprobanteID *int64) {
-	tx.Exec(`UPDATE accounts SET credits = coalesce(credits, 0) + ? WHERE id = ?`, delta, accountID)
 	tx.Exec(`INSERT INTO ledger (account_id, delta, comprobante_id, created_at) VALUES (?, ?, ?, ?)`,
-		accountID, delta, comprobanteID, tx.Now())
+		accountID, delta, comprobanteID, int64(tx.Now()))
+	tx.Exec(`UPDATE accounts SET credits = coalesce(credits, 0) + ? WHERE id = ?`, delta, accountID)
 }
 
 // StopMetering writes off the balance and leaves the account unmetered.
 func StopMetering(tx *database.Tx, accountID int64) error {
-	balance, err := LockCredits(tx, accountID)
+	balance, err := database.Value[*int64](tx, selectCredits+` FOR UPDATE`, accountID)
 	if err != nil || balance == nil {
 		return err
 	}

@@ -103,23 +103,19 @@ func NotesOf(q database.Querier, facturaID int64) ([]Comprobante, error) {
 		selectComprobante+` WHERE c.modifies_id = ? AND c.modifies_id <> 0 ORDER BY c.id`, facturaID)
 }
 
-// InsertComprobante stores c as PENDIENTE, with its unsigned XML, and sets its ID.
-func InsertComprobante(tx *database.Tx, c *Comprobante, document []byte) (err error) {
+// InsertComprobante stores c as PENDIENTE, with its unsigned XML.
+func InsertComprobante(tx *database.Tx, c *Comprobante, document []byte) {
 	c.Estado, c.Version, c.lastEvent = Pendiente, 1, 1
-	c.ID, err = tx.Insert(`INSERT INTO comprobantes (public_id, account_id, series_id, secuencial, tipo, clave, fecha,
+	tx.Exec(`INSERT INTO comprobantes (id, public_id, account_id, series_id, secuencial, tipo, clave, fecha,
 		estado, version, referencia, identificacion, idempotency_key, duplicate_of, modifies_id, replaces_id, metered,
 		created_at, mensajes, authorized_at, last_event)
-		VALUES (?, ?, ?, ?, ?, ?, ?, 'PENDIENTE', 1, ?, ?, ?, ?, ?, ?, ?, ?, '', 0, 1)`,
-		c.PublicID, c.AccountID, c.SeriesID, c.Secuencial, string(c.Tipo), c.Clave, string(c.Fecha),
+		VALUES (?, ?, ?, ?, ?, ?, ?, ?, 'PENDIENTE', 1, ?, ?, ?, ?, ?, ?, ?, ?, '', 0, 1)`,
+		c.ID, c.PublicID, c.AccountID, c.SeriesID, c.Secuencial, string(c.Tipo), c.Clave, string(c.Fecha),
 		c.Summary.Referencia, c.Summary.Identificacion, c.IdempotencyKey, c.DuplicateOf, c.ModifiesID, c.ReplacesID, c.Metered,
 		int64(c.CreatedAt))
-	if err != nil {
-		return err
-	}
 	insertVersion(tx, c, document)
 	insertEvent(tx, c, Event{At: c.CreatedAt, Estado: Pendiente})
 	tx.Exec(`INSERT INTO series_days (account_id, fecha, series_id, issued, first_id, last_id) VALUES (?, ?, ?, 1, ?, ?)
 		ON CONFLICT (account_id, fecha, series_id) DO UPDATE SET issued = series_days.issued + 1, last_id = excluded.last_id`,
 		c.AccountID, string(c.Fecha), c.SeriesID, c.ID, c.ID)
-	return nil
 }

@@ -2,10 +2,12 @@ package store
 
 import (
 	"bytes"
+	"encoding/binary"
 	"errors"
 	"fmt"
+	"hash/crc32"
 
-	"github.com/klauspost/compress/zstd"
+	"github.com/klauspost/compress/s2"
 )
 
 // Documents are kept for seven years, so they are stored small. Most of a signed
@@ -18,14 +20,27 @@ var (
 
 var errMissingVersion = errors.New("the store lacks a version of the comprobante; run `unavez verify`")
 
-// Neither constructor can fail with these options.
-var (
-	compressor, _ = zstd.NewWriter(nil,
-		zstd.WithEncoderLevel(zstd.SpeedFastest), zstd.WithWindowSize(64<<10), zstd.WithEncoderConcurrency(2))
-	decompressor, _ = zstd.NewReader(nil, zstd.WithDecoderMaxMemory(16<<20))
-)
+var dictionary = s2.MakeDictManual([]byte(boilerplate), 0)
 
-func compress(data []byte) []byte { return compressor.EncodeAll(data, make([]byte, 0, len(data)/2)) }
+// largestText is well above the SRI's limit, and bounds what a damaged value can ask for.
+const largestText = 1 << 20
+
+// compress appends a checksum, so that a document damaged on disk is never signed.
+func compress(text []byte) []byte {
+	return binary.BigEndian.AppendUint32(dictionary.Encode(nil, text), crc32.ChecksumIEEE(text))
+}
+
+func decompress(packed []byte) ([]byte, error) {
+	end := max(0, len(packed)-crc32.Size)
+	if size, err := s2.DecodedLen(packed[:end]); err != nil || size > largestText {
+		return nil, s2.ErrCorrupt
+	}
+	text, err := dictionary.Decode(nil, packed[:end])
+	if err == nil && crc32.ChecksumIEEE(text) != binary.BigEndian.Uint32(packed[end:]) {
+		return nil, s2.ErrCRC
+	}
+	return text, err
+}
 
 // beforeSignature is the part of a document that a signature follows.
 func beforeSignature(document []byte) []byte {
@@ -40,13 +55,13 @@ func packEnvelope(v *Version, keyInfo []byte) []byte {
 func (p packedVersion) unpack() (Version, error) {
 	v := Version{Number: p.number, SignedAt: p.signedAt}
 	var err error
-	if v.Document, err = decompressor.DecodeAll(p.document, nil); err != nil {
+	if v.Document, err = decompress(p.document); err != nil {
 		return v, fmt.Errorf("version %d is damaged: %w", p.number, err)
 	}
 	if p.envelope == nil {
 		return v, nil
 	}
-	envelope, err := decompressor.DecodeAll(p.envelope, nil)
+	envelope, err := decompress(p.envelope)
 	if err != nil {
 		return v, fmt.Errorf("the signature of version %d is damaged: %w", p.number, err)
 	}

@@ -65,3 +65,9 @@ func partiesNamed(q database.Querier, accountID int64, text string, thorough boo
 	}
 	return found, end != afterAllNames, err
 }
+
+// RememberParty lets c's buyer or supplier be found by name.
+func RememberParty(tx *database.Tx, c *Comprobante) {
+	tx.Exec(`INSERT INTO parties (account_id, name, identificacion) VALUES (?, ?, ?) ON CONFLICT DO NOTHING`,
+		c.AccountID, FoldName(c.Summary.RazonSocial), c.Summary.Identificacion)
+}

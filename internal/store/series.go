@@ -1,8 +1,6 @@
 package store
 
 import (
-	"errors"
-
 	"github.com/unavez/unavez/internal/comprobante"
 	"github.com/unavez/unavez/internal/database"
 )
@@ -29,34 +27,42 @@ type Series struct {
 	Next int64
 	// Held stops issuing until an operator confirms Next.
 	Held bool
-	// Metered says whether its account uses credits. It is read with the series
-	// so that an unmetered account's row is never locked.
-	Metered bool
 }
 
-const selectSeries = `SELECT account_id, tipo, code, id, next_number, held,
-	(SELECT credits IS NOT NULL FROM accounts WHERE id = account_id) FROM series`
+const seriesColumns = `account_id, tipo, code, id, next_number, held`
 
 func (s *Series) fields() []any {
-	return []any{&s.AccountID, &s.Tipo, &s.Code, &s.ID, &s.Next, &s.Held, &s.Metered}
+	return []any{&s.AccountID, (*string)(&s.Tipo), &s.Code, &s.ID, &s.Next, &s.Held}
 }
 
-// LockSeries returns a series, or database.ErrNotFound, and makes other
-// transactions that want it wait.
-func LockSeries(tx *database.Tx, key SeriesKey) (*Series, error) {
-	return database.One(tx, (*Series).fields, selectSeries+` WHERE account_id = ? AND tipo = ? AND code = ? FOR UPDATE`,
-		key.AccountID, key.Tipo, key.Code)
-}
+const lockSeries = `SELECT ` + seriesColumns + ` FROM series WHERE account_id = ? AND tipo = ? AND code = ? FOR UPDATE`
 
-// OpenSeries is LockSeries, and starts the series at 1 if it does not exist.
-func OpenSeries(tx *database.Tx, key SeriesKey) (*Series, error) {
-	series, err := LockSeries(tx, key)
-	if !errors.Is(err, database.ErrNotFound) {
-		return series, err
-	}
+// OpenSeries starts a series at 1, unless it exists.
+func OpenSeries(tx *database.Tx, key SeriesKey) {
 	tx.Exec(`INSERT INTO series (account_id, tipo, code, next_number) VALUES (?, ?, ?, 1) ON CONFLICT DO NOTHING`,
 		key.AccountID, key.Tipo, key.Code)
-	return LockSeries(tx, key)
+}
+
+// LockSeries returns a series, and makes other transactions that want it wait.
+func LockSeries(tx *database.Tx, key SeriesKey) (*Series, error) {
+	return database.One(tx, (*Series).fields, lockSeries, key.AccountID, key.Tipo, key.Code)
+}
+
+// IssuingSeries is a locked series with all else that issuing reads, so that it
+// stays locked for one round trip.
+type IssuingSeries struct {
+	Series
+	// Credits is the account's balance, or nil if it is unmetered.
+	Credits *int64
+	// ComprobanteID is free, and above that of every comprobante of the series.
+	ComprobanteID int64
+}
+
+// LockSeriesToIssue is LockSeries for a transaction that will issue.
+func LockSeriesToIssue(tx *database.Tx, key SeriesKey) (*IssuingSeries, error) {
+	return database.One(tx, func(s *IssuingSeries) []any { return append(s.fields(), &s.Credits, &s.ComprobanteID) },
+		`SELECT locked.*, (SELECT credits FROM accounts WHERE id = account_id), next_id(comprobantes) FROM (`+lockSeries+`) AS locked`,
+		key.AccountID, string(key.Tipo), key.Code)
 }
 
 // TakeNumber uses up the next number of a locked series.
@@ -95,5 +101,5 @@ func ResetCollisions(tx *database.Tx, c *Comprobante) {
 
 // SeriesOf lists an account's series.
 func SeriesOf(q database.Querier, accountID int64) ([]Series, error) {
-	return database.All(q, (*Series).fields, selectSeries+` WHERE account_id = ? ORDER BY tipo, code`, accountID)
+	return database.All(q, (*Series).fields, `SELECT `+seriesColumns+` FROM series WHERE account_id = ? ORDER BY tipo, code`, accountID)
 }

@@ -83,8 +83,6 @@ func showVersion(tx *database.Tx, c *Comprobante) {
 func insertVersion(tx *database.Tx, c *Comprobante, document []byte) {
 	tx.Exec(`INSERT INTO versions (comprobante_id, version, summary, document) VALUES (?, ?, ?, ?)`,
 		c.ID, c.Version, jsonText(&c.Summary), compress(document))
-	tx.Exec(`INSERT INTO parties (account_id, name, identificacion) VALUES (?, ?, ?) ON CONFLICT DO NOTHING`,
-		c.AccountID, FoldName(c.Summary.RazonSocial), c.Summary.Identificacion)
 }
 
 // Signature is the signed form of a version, packed ahead of the transaction that stores it.

@@ -37,7 +37,8 @@ func (d *Directory) SetSeries(ctx context.Context, key store.SeriesKey, next int
 		return fmt.Errorf("the next number must be between 1 and %d", store.LastNumber)
 	}
 	return d.db.Write(ctx, func(tx *database.Tx) error {
-		series, err := store.OpenSeries(tx, key)
+		store.OpenSeries(tx, key)
+		series, err := store.LockSeries(tx, key)
 		if err != nil {
 			return err
 		}

@@ -22,8 +22,9 @@ import (
 )
 
 const (
-	// RUC is the company that every Env starts with, and OtherRUC one to add.
-	RUC      = "1799999999001"
+	// RUC is the company that every Env starts with.
+	RUC = "1799999999001"
+	// OtherRUC is one to add.
 	OtherRUC = "0999999999001"
 	// MasterKey is the master key of every Env.
 	MasterKey = "AAECAwQFBgcICQoLDA0ODxAREhMUFRYXGBkaGxwdHh8="
