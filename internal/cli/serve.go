@@ -3,6 +3,7 @@ package cli
 import (
 	"context"
 	"errors"
+	"io"
 	"log/slog"
 	"time"
 
@@ -42,7 +43,10 @@ type serveCommand struct {
 }
 
 func (c *serveCommand) Run(ctx context.Context, terminal *console) error {
-	config, err := c.config(terminal)
+	go paceCollector(ctx)
+	logs := newLogBuffer(terminal.notes)
+	defer logs.flush()
+	config, err := c.config(logs)
 	if err != nil {
 		return err
 	}
@@ -56,7 +60,7 @@ func (c *serveCommand) Run(ctx context.Context, terminal *console) error {
 	return running.Close()
 }
 
-func (c *serveCommand) config(terminal *console) (config server.Config, err error) {
+func (c *serveCommand) config(logs io.Writer) (config server.Config, err error) {
 	if c.Wait < 0 || c.Wait > longestWait {
 		return config, errors.New("--wait must be between 0s and 25s, since clients give up at 30 s")
 	}
@@ -66,7 +70,7 @@ func (c *serveCommand) config(terminal *console) (config server.Config, err erro
 	config = server.Config{
 		MasterKey: masterKey(), Listen: c.Listen, TLSCert: c.TLSCert, TLSKey: c.TLSKey,
 		Wait: c.Wait, RateLimit: c.RateLimit, Notify: c.Notify, Metrics: c.Metrics,
-		Log: slog.New(slog.NewJSONHandler(terminal.notes, &slog.HandlerOptions{Level: c.LogLevel})),
+		Log: slog.New(slog.NewJSONHandler(logs, &slog.HandlerOptions{Level: c.LogLevel})),
 	}
 	var errStore, errSRI, errRates error
 	config.Database, errStore = c.Store.options()
