@@ -75,5 +75,6 @@ func (c *call) fail(err error) {
 		c.w.Header().Set("Retry-After", strconv.Itoa(int(math.Ceil(refusal.RetryAfter.Seconds()))))
 	}
 	c.outcome.Refusal = refusal.Kind
+	defer c.hearOut()()
 	c.send(refusal.Kind.Status, wire.Encode(c.dialect.Problem(refusal)))
 }

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"context"
 	"errors"
+	"io"
 	"net/http"
 	"sync"
 	"time"
@@ -78,6 +79,21 @@ func (c *call) readBody() ([]byte, error) {
 		return nil, wire.InvalidJSON.Refuse("El cuerpo no llegó completo o tardó demasiado, y no se guardó nada. Repita la solicitud.")
 	}
 	return body.Bytes(), nil
+}
+
+// hearOut prepares a refusal that may come before the body has been read, and
+// returns the function to call once it is written. Closing on a client that is
+// still sending would reset the connection, and it would never see why.
+func (c *call) hearOut() (after func()) {
+	response := http.NewResponseController(c.w)
+	if c.r.ContentLength == 0 || c.r.Header.Get("Expect") != "" || response.EnableFullDuplex() != nil {
+		return func() {}
+	}
+	return func() {
+		if response.Flush() == nil {
+			_, _ = io.CopyN(io.Discard, c.r.Body, 16*maxBody)
+		}
+	}
 }
 
 func tooLarge() error {

@@ -29,6 +29,7 @@ func TestPastALimitTheAnswerNamesItAndNoNumberIsUsed(t *testing.T) {
 			says string
 		}{
 			{factura + strings.Repeat(" ", 1<<20), wire.TooLarge, "1 MiB"},
+			{factura + strings.Repeat(" ", 10<<20), wire.TooLarge, "1 MiB"},
 			{strings.Repeat("[", 100_000), wire.InvalidJSON, "32 niveles"},
 			{strings.Replace(factura, "75.0", "1e999999999", 1), wire.InvalidJSON, "exponente"},
 			{strings.Replace(factura, "75.0", strings.Repeat("7", 33), 1), wire.InvalidJSON, "32 dígitos"},
