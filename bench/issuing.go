@@ -25,7 +25,7 @@ func (b *bench) accept(on engine) {
 	b.withRig(on, 1, func(r *rig) {
 		accepted := r.accepts("Accept, 3 lines", usual, r.goal(atLeast(4600), atLeast(700)))
 		report("Its p99", accepted.percentile(0.99), "ms", r.goal(atMost(25), target{}))
-		signed := r.count(`SELECT count(*) FROM signatures`)
+		signed := r.count(`SELECT count(*) FROM signatures`) - 1
 		report("Signed meanwhile", float64(signed)/accepted.took.Seconds(), "/s", target{})
 		replayed := r.drive(load{name: "Replay", connections: connections, want: 202, request: func(out *bytes.Buffer, n int) {
 			r.post(out, usual, sale(n%(accepted.count/2)))

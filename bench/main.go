@@ -32,7 +32,7 @@ func main() {
 	only := flag.String("only", "", "run the groups that match this regular expression, such as sqlite/accept")
 	flag.DurationVar(&b.span, "span", 5*time.Second, "how long each load lasts")
 	flag.IntVar(&b.stored, "stored", 1_000_000, "comprobantes that the growth group stores")
-	flag.StringVar(&b.profiles, "profile", "", "write a CPU profile of the server under each load into this folder")
+	flag.StringVar(&b.profiles, "profile", "", "write CPU and heap profiles of the server under each load into this folder")
 	flag.StringVar(&b.dir, "dir", "", "a folder on the disk to measure (default: the temporary folder)")
 	flag.Parse()
 	if err := b.run(*only); err != nil {

@@ -90,7 +90,7 @@ func (b *bench) read(on engine) {
 	b.withRig(on, 1, func(r *rig) {
 		r.sell("", traffic{lines: 500}, 1)
 		r.drain()
-		one := "/api/v1/comprobantes/" + get(database.Value[string](r.db.Read(r.ctx), `SELECT public_id FROM comprobantes`))
+		one := "/api/v1/comprobantes/" + get(database.Value[string](r.db.Read(r.ctx), `SELECT max(public_id) FROM comprobantes`))
 		r.times([]lookup{{"XML, 500 lines", func() string { return one + "/xml" }, 0}, {"RIDE, 500 lines", func() string { return one + "/pdf" }, 0}})
 	})
 }

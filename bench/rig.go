@@ -1,6 +1,7 @@
 package main
 
 import (
+	"errors"
 	"fmt"
 	"io"
 	"net/http"
@@ -65,6 +66,9 @@ func (b *bench) withRig(on engine, companies int, measure func(*rig), sriFlags .
 	defer r.sri.Kill()
 	r.server = get(r.store.Serve(b.ctx, r.sri.URL, "--rate-limit", "0"))
 	defer r.server.Kill()
+	// Each company's first sale opens its series and loads its certificate.
+	r.sell("", usual, companies)
+	r.drain()
 	measure(r)
 }
 
@@ -134,21 +138,26 @@ func (b *bench) patches() []harness.Patch {
 	}
 }
 
-// profile saves three seconds of the server's CPU profile, and returns the function that waits for it.
+// profile saves the server's CPU profile over most of a span, and its heap at the
+// end of that. It returns the function that waits for both.
 func (r *rig) profile(name string) (wait func()) {
 	if r.profiles == "" || name == "" {
 		return func() {}
 	}
+	file := filepath.Join(r.profiles, regexp.MustCompile(`\W+`).ReplaceAllString(string(r.engine)+" "+name, "-"))
 	saved := make(chan error, 1)
 	go func() {
-		response, err := http.Get("http://" + profilerAddress + "/debug/pprof/profile?seconds=3")
-		if err == nil {
-			defer response.Body.Close()
-			profile, _ := io.ReadAll(response.Body)
-			file := regexp.MustCompile(`\W+`).ReplaceAllString(string(r.engine)+" "+name, "-") + ".prof"
-			err = os.WriteFile(filepath.Join(r.profiles, file), profile, 0o600)
-		}
-		saved <- err
+		saved <- errors.Join(download(fmt.Sprintf("profile?seconds=%.0f", r.span.Seconds()*0.8), file+".cpu"), download("heap", file+".heap"))
 	}()
 	return func() { must(<-saved) }
+}
+
+func download(profile, file string) error {
+	response, err := http.Get("http://" + profilerAddress + "/debug/pprof/" + profile)
+	if err != nil {
+		return err
+	}
+	defer response.Body.Close()
+	content, err := io.ReadAll(response.Body)
+	return errors.Join(err, os.WriteFile(file, content, 0o600))
 }

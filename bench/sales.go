@@ -14,12 +14,12 @@ var (
 // buyers is how many different buyers the sales are spread over.
 const buyers = 50_000
 
-// sale is the nth sale of a run, always the same. Its key is as random as a
-// UUID, which is the worst case for the index.
+// sale is the nth sale of a run, always the same.
 type sale int
 
 func (s sale) random() *rand.Rand { return rand.New(rand.NewPCG(uint64(s), 2027)) }
 
+// key is as random as a UUID, which is the worst case for the index.
 func (s sale) key() string {
 	random := s.random()
 	return fmt.Sprintf("%016x-%016x", random.Uint64(), random.Uint64())
@@ -49,6 +49,8 @@ func (s sale) body(lines int) []byte {
 type traffic struct {
 	lines int
 	golem bool
+	// orderKeys uses the order's id as its idempotency key.
+	orderKeys bool
 }
 
 // post writes a sale's request, for the company whose turn it is.
@@ -57,7 +59,11 @@ func (r *rig) post(out *bytes.Buffer, t traffic, s sale) {
 	if t.golem {
 		path = "/v1/comprobantes/facturas"
 	}
-	writePost(out, path, r.secrets[int(s)%len(r.secrets)], s.key(), s.body(t.lines))
+	key := s.key()
+	if t.orderKeys {
+		key = s.referencia()
+	}
+	writePost(out, path, r.secrets[int(s)%len(r.secrets)], key, s.body(t.lines))
 }
 
 // sell posts new sales: count of them, or as many as fit in the span.
