@@ -15,6 +15,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 )
@@ -99,6 +100,8 @@ func addManual(folder string) error {
 	return err
 }
 
+var licence = regexp.MustCompile(`(?i)^(licen[cs]e|copying|notice)`)
+
 // addLicences copies the licence of each module in the binary, as most of them require.
 func addLicences(folder, modules string) (err error) {
 	lines := strings.Split(strings.TrimSpace(modules), "\n")
@@ -108,10 +111,11 @@ func addLicences(folder, modules string) (err error) {
 		if !found {
 			continue
 		}
-		for _, pattern := range []string{"LICEN[CS]E*", "COPYING*", "NOTICE*", "[Ll]icen[cs]e*"} {
-			files, _ := filepath.Glob(filepath.Join(dir, pattern))
-			for _, file := range files {
-				err = errors.Join(err, copyFile(file, filepath.Join(folder, "licenses", module, filepath.Base(file))))
+		files, readErr := os.ReadDir(dir)
+		err = errors.Join(err, readErr)
+		for _, file := range files {
+			if !file.IsDir() && licence.MatchString(file.Name()) {
+				err = errors.Join(err, copyFile(filepath.Join(dir, file.Name()), filepath.Join(folder, "licenses", module, file.Name())))
 			}
 		}
 	}
