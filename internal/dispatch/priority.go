@@ -15,13 +15,13 @@ const (
 	crowdPerCore   = 4
 	floodPerCore   = 1000
 	tricklePerCore = 25
-	crowdedFor     = 25 * time.Millisecond
+	floodLasts     = 25 * time.Millisecond
 )
 
 // Priority shares the processors between accepting and signing.
 type Priority struct {
 	accepting         atomic.Int64
-	crowdedUntil      atomic.Int64 // as time since start
+	floodUntil        atomic.Int64 // as time since start
 	start             time.Time
 	cores             chan struct{}
 	arrivals, trickle *rate.Limiter
@@ -40,16 +40,14 @@ func newPriority() *Priority {
 func (p *Priority) Foreground(work func()) {
 	p.accepting.Add(1)
 	defer p.accepting.Add(-1)
-	if p.manyAtOnce() || !p.arrivals.Allow() {
-		p.crowdedUntil.Store(int64(time.Since(p.start) + crowdedFor))
+	if !p.arrivals.Allow() {
+		p.floodUntil.Store(int64(time.Since(p.start) + floodLasts))
 	}
 	work()
 }
 
-func (p *Priority) manyAtOnce() bool { return p.accepting.Load() > int64(crowdPerCore*cap(p.cores)) }
-
 func (p *Priority) crowded() bool {
-	return p.manyAtOnce() || int64(time.Since(p.start)) < p.crowdedUntil.Load()
+	return p.accepting.Load() > int64(crowdPerCore*cap(p.cores)) || int64(time.Since(p.start)) < p.floodUntil.Load()
 }
 
 func (p *Priority) background(work func()) {
