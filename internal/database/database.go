@@ -80,9 +80,9 @@ func (db *DB) Write(ctx context.Context, run func(*Tx) error) error {
 type Hint struct {
 	// Patient is background work, which may wait a few milliseconds to share a commit.
 	Patient bool
-	// Crowd, unless zero, is the same for transactions that will want the same
+	// Crowd, unless empty, is the same for transactions that will want the same
 	// rows. Few of them get a connection at once: the rest would only wait on it.
-	Crowd int64
+	Crowd string
 }
 
 // WriteAs is Write with a hint.

@@ -16,7 +16,9 @@ const (
 	deadlockDetected = "40P01"
 	checkViolation   = "23514"
 	mostRuns         = 5
-	crowdConns       = 6
+	// A crowd has one transaction at work and the next ones ready behind it.
+	crowdConns = 3
+	crowds     = 1024
 )
 
 func (p *postgres) write(ctx context.Context, hint Hint, run func(session) error) (err error) {
@@ -25,8 +27,8 @@ func (p *postgres) write(ctx context.Context, hint Hint, run func(session) error
 	}
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), postgresTimeout)
 	defer cancel()
-	if hint.Crowd != 0 {
-		stored, _ := p.crowds.LoadOrStore(hint.Crowd, semaphore.NewWeighted(crowdConns))
+	if hint.Crowd != "" {
+		stored, _ := p.crowds.LoadOrStore(hashOf(hint.Crowd)%crowds, semaphore.NewWeighted(crowdConns))
 		crowd := stored.(*semaphore.Weighted)
 		if err := crowd.Acquire(ctx, 1); err != nil {
 			return err
@@ -103,9 +105,14 @@ func (p *pipeline) Insert(statement string, args ...any) (int64, error) {
 }
 
 func (p *pipeline) Lock(name string) {
+	p.Exec("SELECT pg_advisory_xact_lock(?)", int64(hashOf(name)))
+}
+
+// hashOf is the same in every process.
+func hashOf(name string) uint64 {
 	hash := fnv.New64a()
 	_, _ = hash.Write([]byte(name))
-	p.Exec("SELECT pg_advisory_xact_lock(?)", int64(hash.Sum64()))
+	return hash.Sum64()
 }
 
 func (p *pipeline) LockRow(table string, id int64) {

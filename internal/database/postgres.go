@@ -34,7 +34,7 @@ type postgres struct {
 	pool      *pgxpool.Pool
 	clock     atomic.Pointer[clockReading]
 	stopClock context.CancelFunc
-	crowds    sync.Map // a semaphore for each Hint.Crowd
+	crowds    sync.Map // semaphores, by the hash of a Hint.Crowd
 }
 
 // clockReading pairs the database's time with this process's monotonic clock,

@@ -14,7 +14,7 @@ import (
 const (
 	crowdPerCore   = 4
 	floodPerCore   = 1000
-	tricklePerCore = 25
+	tricklePerCore = 15
 	floodLasts     = 25 * time.Millisecond
 )
 

@@ -51,7 +51,10 @@ func (s *Service) Issue(ctx context.Context, request Request) (*Result, error) {
 	if op.Key != "" {
 		op.keyName = store.KeyName{AccountID: op.Caller.Account.ID, Name: op.Key, Scope: op.policy.Scope(op.Caller.ID)}
 		op.fingerprint = idempotency.Fingerprint(op.Tipo.Route(), op.Body)
-		// Before validation, so that a retry replays whatever has changed since.
+	}
+	// A short cut that keeps replays away from SQLite's one writer. On PostgreSQL
+	// it would only add a round trip to every new sale.
+	if op.Key != "" && !s.DB.Shared() {
 		if result, err := op.recall(s.DB.Read(ctx), s.DB.Now()); result != nil || err != nil {
 			return result, err
 		}
@@ -60,7 +63,7 @@ func (s *Service) Issue(ctx context.Context, request Request) (*Result, error) {
 	op.order.prepare(s.DB.Now())
 
 	var result *Result
-	err := s.DB.WriteAs(ctx, database.Hint{Crowd: op.Caller.Account.ID}, func(tx *database.Tx) (err error) {
+	err := s.DB.WriteAs(ctx, database.Hint{Crowd: op.order.crowd()}, func(tx *database.Tx) (err error) {
 		result, err = op.transact(tx)
 		return err
 	})
@@ -81,8 +84,8 @@ type operation struct {
 // transact is the one transaction.
 func (op *operation) transact(tx *database.Tx) (*Result, error) {
 	if op.Key != "" {
-		// Again, under the lock and before any refusal: the original of this
-		// retry may have committed meanwhile, and used the last credit.
+		// Under the lock and before any refusal, so that a retry replays whatever has
+		// changed since: the date, the certificate, or the last credit, used by its original.
 		store.LockKey(tx, op.keyName)
 		if result, err := op.recall(tx, tx.Now()); result != nil || err != nil {
 			return result, err

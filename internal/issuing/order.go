@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"slices"
+	"strconv"
 
 	"github.com/unavez/unavez/internal/comprobante"
 	"github.com/unavez/unavez/internal/database"
@@ -47,6 +48,15 @@ func (o *order) prepare(now database.Time) {
 	if o.request.FacturaID() == "" {
 		_, _ = o.build(links{}, now) // kept for the transaction, faults too
 	}
+}
+
+// crowd names the series that the order will lock, as far as is known yet.
+func (o *order) crowd() string {
+	var series comprobante.Series
+	if o.draft != nil {
+		series = o.draft.Series
+	}
+	return strconv.FormatInt(o.account.ID, 10) + string(o.tipo) + series.String()
 }
 
 // build validates and totals the order, or returns a refusal with every fault.

@@ -144,7 +144,7 @@ func (r *Runner) poll(ctx context.Context) {
 			r.wake(parseLane(lane))
 		}
 		// With very many lanes, polling keeps to a small share of the time.
-		pause := min(max(pollEvery, 20*time.Since(start)), time.Second)
+		pause := min(max(pollEvery, 50*time.Since(start)), time.Second)
 		if err != nil && ctx.Err() == nil {
 			r.log.Warn("cannot look for due work", "error", err)
 			pause = time.Second
