@@ -2,7 +2,6 @@ package store
 
 import (
 	"cmp"
-	"fmt"
 	"math"
 	"slices"
 	"strings"
@@ -49,9 +48,6 @@ func Search(q database.Querier, f Filter) ([]Comprobante, error) {
 	var pages []string
 	var args []any
 	for _, estado := range estados {
-		if estado != "" && !slices.Contains(Estados, estado) {
-			return nil, fmt.Errorf("%q is not a state", estado) // it is written into the statement
-		}
 		columns, err := f.columns(q, estado, first, last)
 		if err != nil {
 			return nil, err
@@ -86,29 +82,25 @@ func (f Filter) lastDate() comprobante.Date { return cmp.Or(f.To, "9999-12-31") 
 const fewRows = 5000
 
 // column is a column that has an index, and the value wanted in it.
-type column struct {
-	name, value string
-	// within is a condition on what precedes the column in its index, or "".
-	within string
-}
+type column struct{ name, value string }
 
 // columns lists those that the filter sets, the most selective first. Where that
 // is in doubt it counts: consumidor final may be half of the store, and a state may be none of it.
 func (f Filter) columns(q database.Querier, estado Estado, first, last int64) ([]column, error) {
-	columns := []column{
-		{"referencia", f.Referencia, ""}, {"identificacion", f.Identificacion, ` AND estado = '` + string(estado) + `'`},
-		{"estado", string(estado), ""}, {"tipo", string(f.Tipo), ""},
+	columns := []column{{"referencia", f.Referencia}, {"identificacion", f.Identificacion}, {"estado", string(estado)}, {"tipo", string(f.Tipo)}}
+	if f.Identificacion != "" {
+		columns[1], columns[2] = column{"estado || identificacion", string(estado) + f.Identificacion}, column{}
 	}
 	if estado == Autorizado { // nearly all are
 		columns[2], columns[3] = columns[3], columns[2]
 	}
 	columns = slices.DeleteFunc(columns, func(c column) bool { return c.value == "" })
-	if len(columns) < 2 || f.Referencia != "" || f.IdempotencyKey != "" || f.Identificacion != "" && f.Tipo == "" {
+	if len(columns) < 2 || f.Referencia != "" || f.IdempotencyKey != "" {
 		return columns, nil
 	}
 	for i, c := range columns {
 		rows, err := database.Value[int](q, `SELECT count(*) FROM (SELECT id FROM comprobantes
-			WHERE account_id = ?`+c.within+` AND `+c.name+` = ? AND id BETWEEN ? AND ? ORDER BY id LIMIT ?) AS sample`, f.AccountID, c.value, first, last, fewRows)
+			WHERE account_id = ? AND `+c.name+` = ? AND id BETWEEN ? AND ? ORDER BY id LIMIT ?) AS sample`, f.AccountID, c.value, first, last, fewRows)
 		if err != nil || rows < fewRows {
 			columns[0], columns[i] = c, columns[0]
 			return columns, err
@@ -134,11 +126,11 @@ func (f Filter) conditions(columns []column) (string, []any) {
 		sql.WriteString(` AND referencia <> ''`) // admits the partial index
 	}
 	for _, column := range columns {
+		sql.WriteString(` AND ` + column.name)
 		if indexed {
-			sql.WriteString(` AND ` + column.name + ` || '' = ?`)
-		} else {
-			sql.WriteString(column.within + ` AND ` + column.name + ` = ?`)
+			sql.WriteString(` || ''`)
 		}
+		sql.WriteString(` = ?`)
 		args, indexed = append(args, column.value), true
 	}
 	if f.From != "" || f.To != "" {

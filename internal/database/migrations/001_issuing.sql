@@ -110,7 +110,8 @@ CREATE TABLE comprobantes (
 CREATE INDEX comprobantes_account ON comprobantes (account_id, id);
 CREATE INDEX comprobantes_estado ON comprobantes (account_id, estado, id, fecha);
 -- By state first, so that a new comprobante lands among the few pending ones, not on a random page.
-CREATE INDEX comprobantes_identificacion ON comprobantes (account_id, estado, identificacion, id);
+-- As one expression, so that no planner takes the index of states for it.
+CREATE INDEX comprobantes_identificacion ON comprobantes (account_id, (estado || identificacion), id);
 CREATE INDEX comprobantes_tipo ON comprobantes (account_id, tipo, id);
 CREATE INDEX comprobantes_referencia ON comprobantes (account_id, referencia, id) WHERE referencia <> '';
 CREATE INDEX comprobantes_duplicates ON comprobantes (account_id, id) WHERE duplicate_of <> '';
