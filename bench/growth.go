@@ -31,7 +31,22 @@ func (b *bench) growth(on engine) {
 		r.times(r.lookups())
 		r.compareWithEmpty("order ids as keys", traffic{lines: 3, orderKeys: true})
 		r.compareWithEmpty("random keys", usual)
+		r.purge()
 	})
+}
+
+// purge expires every stored answer at once, and sells while the server deletes them.
+func (r *rig) purge() {
+	const answers = `SELECT count(*) FROM replies WHERE expires_at = 1`
+	calm := r.sell("", usual, 0)
+	r.whileStopped(`UPDATE replies SET expires_at = 1`)
+	start, expired := time.Now(), r.count(answers)
+	purging := r.sell("Accept, purging", usual, 0)
+	purged := float64(expired-r.count(answers)) / time.Since(start).Seconds()
+	report("Accept while all stored answers are purged", purging.rate(), "/s", target{},
+		purging.latency(), "just before, "+number(calm.rate())+" a second, "+calm.latency())
+	report("Its slowest request", purging.percentile(1), "ms", target{}, "just before, "+number(calm.percentile(1))+" ms")
+	report("Purged meanwhile", purged, "/s", target{})
 }
 
 // compareWithEmpty takes turns with new stores, so that the machine's drift falls on both.
@@ -49,12 +64,19 @@ func (r *rig) compareWithEmpty(keys string, t traffic) {
 // fakeAuthorisations spares the run a million signatures: it marks what is pending
 // as authorised, each with a copy of the first signature, so that sizes stay true.
 func (r *rig) fakeAuthorisations() {
+	r.whileStopped(`INSERT INTO signatures SELECT subject_id, version, certificate_id, signed_at, envelope FROM outbox, signatures
+		WHERE comprobante_id = 1 ON CONFLICT DO NOTHING`,
+		`UPDATE comprobantes SET estado = 'AUTORIZADO', authorized_at = created_at WHERE id IN (SELECT subject_id FROM outbox)`,
+		`DELETE FROM outbox`)
+}
+
+// whileStopped changes the store behind the server's back.
+func (r *rig) whileStopped(statements ...string) {
 	r.server.Kill()
 	must(r.db.Write(r.ctx, func(tx *database.Tx) error {
-		tx.Exec(`INSERT INTO signatures SELECT subject_id, version, certificate_id, signed_at, envelope FROM outbox, signatures
-			WHERE comprobante_id = 1 ON CONFLICT DO NOTHING`)
-		tx.Exec(`UPDATE comprobantes SET estado = 'AUTORIZADO', authorized_at = created_at WHERE id IN (SELECT subject_id FROM outbox)`)
-		tx.Exec(`DELETE FROM outbox`)
+		for _, statement := range statements {
+			tx.Exec(statement)
+		}
 		return nil
 	}))
 	must(r.server.Restart(r.ctx))

@@ -2,6 +2,7 @@ package main
 
 import (
 	"bytes"
+	"fmt"
 	"time"
 )
 
@@ -28,7 +29,7 @@ func (b *bench) accept(on engine) {
 		signed := r.count(`SELECT count(*) FROM signatures`) - 1
 		report("Signed meanwhile", float64(signed)/accepted.took.Seconds(), "/s", target{})
 		replayed := r.drive(load{name: "Replay", connections: connections, want: 202, request: func(out *bytes.Buffer, n int) {
-			r.post(out, usual, sale(n%(accepted.count/2)))
+			r.post(out, usual, sale(n%(len(accepted.timings)/2)))
 		}})
 		report("Replay, with that backlog", replayed.rate(), "/s", r.goal(atLeast(15_000), target{}),
 			replayed.latency(), ratio(replayed.rate(), b.limits.healthz, "`/healthz`"))
@@ -43,6 +44,24 @@ func (b *bench) accept(on engine) {
 		r.accepts("Accept, 1,000 companies and series", usual, r.goal(target{}, atLeast(1500)))
 		report("Its peak memory", r.peakMiB(), "MiB", atMost(100))
 	})
+	b.withRig(on, 1, (*rig).overload)
+}
+
+// overload has more clients than the server has room for, and none heeds Retry-After.
+func (r *rig) overload() {
+	const crowd = 2000
+	before := r.sold
+	flood := r.drive(load{name: "Overload", connections: crowd, want: 202, overloads: true, request: func(out *bytes.Buffer, n int) {
+		r.post(out, usual, sale(before+n))
+	}})
+	if stored := r.count(`SELECT count(*) FROM comprobantes`) - before; stored != len(flood.timings) {
+		must(fmt.Errorf("%d sales were accepted and %d stored", len(flood.timings), stored))
+	}
+	report("Accept, overloaded by "+thousands(crowd)+" connections", flood.rate(), "/s", target{}, flood.latency())
+	if len(flood.refused) > 0 {
+		report("Refused meanwhile, with 503", float64(len(flood.refused))/flood.took.Seconds(), "/s", target{}, flood.refused.latency())
+	}
+	report("Its peak memory", r.peakMiB(), "MiB", target{})
 }
 
 // authorises times count sales from the first POST to the last authorisation.

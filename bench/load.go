@@ -24,53 +24,61 @@ type load struct {
 	count int
 	// want is the status that every answer must have.
 	want int
+	// overloads also admits a 503 with Retry-After.
+	overloads bool
 	// request writes the nth request.
 	request func(out *bytes.Buffer, n int)
 }
 
-// result is what a load measured.
-type result struct {
-	count     int
-	took      time.Duration
-	latencies []time.Duration // sorted
-}
-
-func (r result) rate() float64 { return float64(r.count) / r.took.Seconds() }
+// timings are how long requests took, sorted.
+type timings []time.Duration
 
 // percentile is in milliseconds.
-func (r result) percentile(p float64) float64 { return ms(r.latencies[int(p*float64(r.count-1))]) }
+func (t timings) percentile(p float64) float64 { return ms(t[int(p*float64(len(t)-1))]) }
 
-func (r result) latency() string {
-	return fmt.Sprintf("p50 %s ms, p99 %s ms", number(r.percentile(0.5)), number(r.percentile(0.99)))
+func (t timings) latency() string {
+	return fmt.Sprintf("p50 %s ms, p99 %s ms", number(t.percentile(0.5)), number(t.percentile(0.99)))
 }
+
+// result is what a load measured.
+type result struct {
+	timings
+	refused timings
+	took    time.Duration
+}
+
+func (r result) rate() float64 { return float64(len(r.timings)) / r.took.Seconds() }
 
 // drive writes HTTP by hand, since the generator shares its cores with the server.
 func (r *rig) drive(l load) result {
 	defer r.profile(l.name)()
 	var next atomic.Int64
 	var group sync.WaitGroup
-	latencies, failures := make([][]time.Duration, l.connections), make([]error, l.connections)
+	parts, failures := make([]result, l.connections), make([]error, l.connections)
 	start := time.Now()
 	for i := range l.connections {
 		group.Go(func() {
-			latencies[i], failures[i] = l.loop(strings.TrimPrefix(r.server.URL, "http://"), func() (int, bool) {
+			failures[i] = l.loop(&parts[i], strings.TrimPrefix(r.server.URL, "http://"), func() (int, bool) {
 				n := int(next.Add(1) - 1)
 				return n, r.ctx.Err() == nil && (n < l.count || l.count == 0 && time.Since(start) < r.span)
 			})
 		})
 	}
 	group.Wait()
-	took := time.Since(start)
+	all := result{took: time.Since(start)}
 	must(errors.Join(r.ctx.Err(), errors.Join(failures...)))
-	all := slices.Concat(latencies...)
-	slices.Sort(all)
-	return result{len(all), took, all}
+	for _, part := range parts {
+		all.timings, all.refused = append(all.timings, part.timings...), append(all.refused, part.refused...)
+	}
+	slices.Sort(all.timings)
+	slices.Sort(all.refused)
+	return all
 }
 
-func (l load) loop(address string, next func() (int, bool)) (latencies []time.Duration, err error) {
+func (l load) loop(measured *result, address string, next func() (int, bool)) error {
 	conn, err := net.Dial("tcp", address)
 	if err != nil {
-		return nil, err
+		return err
 	}
 	defer conn.Close()
 	var out, body bytes.Buffer
@@ -80,23 +88,27 @@ func (l load) loop(address string, next func() (int, bool)) (latencies []time.Du
 		l.request(&out, n)
 		sent := time.Now()
 		if _, err := conn.Write(out.Bytes()); err != nil {
-			return nil, err
+			return err
 		}
 		response, err := http.ReadResponse(in, nil)
 		if err != nil {
-			return nil, err
+			return err
 		}
 		body.Reset()
 		_, err = io.Copy(&body, response.Body)
 		if err = errors.Join(err, response.Body.Close()); err != nil {
-			return nil, err
+			return err
 		}
-		latencies = append(latencies, time.Since(sent))
-		if response.StatusCode != l.want {
-			return nil, fmt.Errorf("%s: status %d, want %d: %.300s", l.name, response.StatusCode, l.want, &body)
+		switch {
+		case response.StatusCode == l.want:
+			measured.timings = append(measured.timings, time.Since(sent))
+		case l.overloads && response.StatusCode == http.StatusServiceUnavailable && response.Header.Get("Retry-After") != "":
+			measured.refused = append(measured.refused, time.Since(sent))
+		default:
+			return fmt.Errorf("%s: status %d, want %d: %.300s", l.name, response.StatusCode, l.want, &body)
 		}
 	}
-	return latencies, nil
+	return nil
 }
 
 func writeGet(out *bytes.Buffer, path, header string) {

@@ -55,6 +55,9 @@ func (b *bench) run(only string) (err error) {
 	b.ctx, stop = signal.NotifyContext(context.Background(), os.Interrupt)
 	defer stop()
 	wanted := get(regexp.Compile(only))
+	if b.profiles != "" {
+		must(os.MkdirAll(b.profiles, 0o700))
+	}
 	b.dir = get(os.MkdirTemp(b.dir, "unavez-bench-"))
 	defer os.RemoveAll(b.dir)
 	b.binary = get(harness.Build(b.ctx, b.dir, b.patches()...))

@@ -76,6 +76,6 @@ func (r *rig) sell(name string, t traffic, count int) result {
 		r.post(out, t, sale(first+n))
 	}})
 	// A connection that ran out of time took a number and did not use it.
-	r.sold += measured.count + connections*(1-min(count, 1))
+	r.sold += len(measured.timings) + connections*(1-min(count, 1))
 	return measured
 }
