@@ -137,8 +137,6 @@ type session interface {
 	// Lock waits for other transactions that locked the same name to end.
 	// It serves for a row that may not exist yet.
 	Lock(name string)
-	// LockRow waits for other transactions that locked or changed a row to end.
-	LockRow(table string, id int64)
 }
 
 // Tx is a write transaction.

@@ -17,7 +17,7 @@ const (
 	maxBatch = 64
 	// A patient transaction waits this long for each further one, up to enoughCompany.
 	patience      = time.Millisecond
-	enoughCompany = 8
+	enoughCompany = 16
 	// busyWait is how long another process, such as an admin command, may hold the file.
 	busyWait = 10 * time.Second
 )
@@ -211,5 +211,3 @@ func (s *sqliteSession) Insert(statement string, args ...any) (int64, error) {
 }
 
 func (s *sqliteSession) Lock(string) {}
-
-func (s *sqliteSession) LockRow(string, int64) {}

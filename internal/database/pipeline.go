@@ -114,7 +114,3 @@ func hashOf(name string) uint64 {
 	_, _ = hash.Write([]byte(name))
 	return hash.Sum64()
 }
-
-func (p *pipeline) LockRow(table string, id int64) {
-	p.Exec("SELECT 1 FROM "+table+" WHERE id = ?"+forUpdate, id)
-}

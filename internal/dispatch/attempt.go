@@ -87,10 +87,11 @@ func (a *attempt) write(advance func(*database.Tx) error) error {
 func (a *attempt) writeThen(advance func(*database.Tx) error, change func(*database.Tx, *store.Comprobante) error) error {
 	// What the SRI has said is worth storing even while the server shuts down.
 	err := a.db.WriteAs(context.WithoutCancel(a.ctx), database.Hint{Patient: true}, func(tx *database.Tx) error {
-		c, err := store.LockComprobante(tx, a.c.ID)
+		c, err := store.Relock(tx, a.c)
 		if err != nil {
 			return err
 		}
+		tx.OnCommit(func() { a.c = c })
 		if err := advance(tx); err != nil {
 			return err
 		}

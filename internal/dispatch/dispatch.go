@@ -60,10 +60,11 @@ func New(db *database.DB, tenants *tenants.Directory, config Config) (*Dispatche
 	return d, nil
 }
 
-// Register makes the dispatcher the worker of the SRI's lanes.
+// Register makes the dispatcher the worker of the SRI's lanes. A lane runs two jobs
+// for each call that it may make, so that some sign while others wait on the disk or the SRI.
 func (d *Dispatcher) Register(runner *outbox.Runner) {
 	for _, ambiente := range store.Ambientes {
-		runner.Register(tenants.SRIKind(ambiente), outbox.Worker{Concurrency: d.config.Concurrency, Ordered: true, Handle: d.handle})
+		runner.Register(tenants.SRIKind(ambiente), outbox.Worker{Concurrency: 2 * d.config.Concurrency, Ordered: true, Handle: d.handle})
 	}
 }
 
@@ -93,8 +94,14 @@ func call[In, Out any](ctx context.Context, d *Dispatcher, account *store.Accoun
 	return out, err
 }
 
-func (d *Dispatcher) submit(ctx context.Context, account *store.Account, signed []byte) (sri.Reception, error) {
-	return call(ctx, d, account, "reception", (*sri.Client).Submit, signed)
+// submit sends a job's document in its turn. The next job queues for the SRI only
+// once this one is through, so that submissions start in number order.
+func (d *Dispatcher) submit(ctx context.Context, account *store.Account, job *outbox.Job, signed []byte) (sri.Reception, error) {
+	job.AwaitTurn()
+	return call(ctx, d, account, "reception", func(client *sri.Client, ctx context.Context, signed []byte) (sri.Reception, error) {
+		job.Pass()
+		return client.Submit(ctx, signed)
+	}, signed)
 }
 
 func (d *Dispatcher) authorizations(ctx context.Context, account *store.Account, clave string) ([]sri.Authorization, error) {

@@ -99,8 +99,7 @@ func (a *attempt) send(alsoStore func(*database.Tx)) error {
 	if err != nil {
 		return err
 	}
-	a.job.Pass()
-	reception, err := a.submit(a.ctx, a.account, a.version().Signed)
+	reception, err := a.submit(a.ctx, a.account, a.job, a.version().Signed)
 	if err == nil && reception.Has(codeInternal) {
 		err = &sri.Error{Text: "El SRI informó un error interno (código 50)."}
 	}

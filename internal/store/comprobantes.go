@@ -66,9 +66,21 @@ func ComprobanteByID(q database.Querier, id int64) (*Comprobante, error) {
 
 // LockComprobante is ComprobanteByID, and makes other transactions that want it wait.
 func LockComprobante(tx *database.Tx, id int64) (*Comprobante, error) {
+	return Relock(tx, &Comprobante{ID: id})
+}
+
+// Relock is LockComprobante for one that was read before. Every change adds an
+// event, so with no new event it returns a copy of what is known.
+func Relock(tx *database.Tx, known *Comprobante) (*Comprobante, error) {
 	// Locked apart from the reading, which then sees a version added while it waited.
-	tx.LockRow("comprobantes", id)
-	return ComprobanteByID(tx, id)
+	lastEvent, err := database.Value[int](tx, `SELECT last_event FROM comprobantes WHERE id = ? FOR UPDATE`, known.ID)
+	if err != nil {
+		return nil, err
+	}
+	if lastEvent != known.lastEvent {
+		return ComprobanteByID(tx, known.ID)
+	}
+	return new(*known), nil
 }
 
 // FindComprobante finds one of an account's comprobantes by public id or clave de acceso.
