@@ -65,20 +65,24 @@ func (r *rig) overload() {
 }
 
 // authorises times count sales from the first POST to the last authorisation.
-func (r *rig) authorises(name string, t traffic, count int, goal target) (cpuEach time.Duration) {
+func (r *rig) authorises(name string, t traffic, count int, goal target) (cpuEach, signature time.Duration) {
 	defer r.profile(name)()
 	start, cpu := time.Now(), r.cpu()
-	r.sell("", t, count)
-	rate := float64(count) / r.drain().Sub(start).Seconds()
-	report(name, rate, "/s", goal, ratio(rate, r.signaturesASecond(), "RSA on all cores"))
-	return (r.cpu() - cpu) / time.Duration(count)
+	var rate float64
+	signature = r.rsaDuring(func() {
+		r.sell("", t, count)
+		rate = float64(count) / r.drain().Sub(start).Seconds()
+	})
+	report(name, rate, "/s", goal, ratio(rate, onAllCores(signature), "RSA on all cores"))
+	return (r.cpu() - cpu) / time.Duration(count), signature
 }
 
 func (b *bench) authorise(on engine) {
 	count := int(b.span.Seconds() * 1000)
 	b.withRig(on, 1, func(r *rig) {
-		cpu := r.authorises("Authorised, end to end", usual, count, r.goal(atLeast(600), target{}))
-		report("Server CPU for each", ms(cpu), "ms", r.goal(atMost(2*ms(b.limits.rsa)), target{}), ratio(ms(cpu), ms(b.limits.rsa), "RSA"))
+		cpu, signature := r.authorises("Authorised, end to end", usual, count, r.goal(atLeast(600), target{}))
+		report("Server CPU for each", ms(cpu), "ms", r.goal(atMost(2*ms(signature)), target{}),
+			ratio(ms(cpu), ms(signature), "RSA, which took "+number(ms(signature))+" ms meanwhile"))
 		waited := r.sell("Golem", traffic{lines: 3, golem: true}, 0)
 		report("Golem POST that waits for the SRI", waited.rate(), "/s", target{}, waited.latency())
 		r.authorises("Authorised, 500 lines", traffic{lines: 500}, count/10, target{})
