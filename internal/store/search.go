@@ -30,8 +30,8 @@ type Filter struct {
 
 // Search lists the comprobantes that match, newest first.
 func Search(q database.Querier, f Filter) ([]Comprobante, error) {
-	first, last, err := f.idRange(q)
-	if err != nil || first > last {
+	ids, err := f.idRange(q)
+	if err != nil || ids.first > ids.last {
 		return nil, err
 	}
 	order := ` ORDER BY id DESC LIMIT ?`
@@ -48,32 +48,46 @@ func Search(q database.Querier, f Filter) ([]Comprobante, error) {
 	var pages []string
 	var args []any
 	for _, estado := range estados {
-		columns, err := f.columns(q, estado, first, last)
+		columns, err := f.columns(q, estado, ids)
 		if err != nil {
 			return nil, err
 		}
-		conditions, values := f.conditions(columns)
-		pages = append(pages, `SELECT id FROM (SELECT id FROM comprobantes WHERE id BETWEEN ? AND ?`+conditions+order+`) AS page`)
-		args = append(append(append(args, first, last), values...), f.Limit)
+		conditions, values := ids.bound(f.conditions(columns))
+		pages = append(pages, `SELECT id FROM (SELECT id FROM comprobantes WHERE `+conditions+order+`) AS page`)
+		args = append(append(args, values...), f.Limit)
 	}
 	return database.All(q, (*Comprobante).fields,
 		selectComprobante+` WHERE c.id IN (`+strings.Join(pages, ` UNION ALL `)+`)`+order, append(args, f.Limit)...)
 }
 
-// idRange narrows the search to the ids that the dates and the cursor allow.
-func (f Filter) idRange(q database.Querier) (first, last int64, err error) {
-	last = math.MaxInt64
+// idRange is the ids that the dates and the cursor allow.
+type idRange struct{ first, last int64 }
+
+func (f Filter) idRange(q database.Querier) (ids idRange, err error) {
+	ids.last = math.MaxInt64
 	if f.From != "" || f.To != "" {
 		err = q.Query(`SELECT coalesce(min(first_id), 1), coalesce(max(last_id), 0) FROM series_days
 			WHERE account_id = ? AND fecha BETWEEN ? AND ?`, []any{f.AccountID, f.From, f.lastDate()},
-			func(row database.Row) error { return row.Scan(&first, &last) })
+			func(row database.Row) error { return row.Scan(&ids.first, &ids.last) })
 	}
 	if f.Cursor != 0 && f.OldestFirst {
-		first = max(first, f.Cursor+1)
+		ids.first = max(ids.first, f.Cursor+1)
 	} else if f.Cursor != 0 {
-		last = min(last, f.Cursor-1)
+		ids.last = min(ids.last, f.Cursor-1)
 	}
-	return first, last, err
+	return ids, err
+}
+
+// bound adds only the ends that exclude something. Until it has statistics,
+// PostgreSQL takes any range with two ends for a few rows, and walks it.
+func (ids idRange) bound(conditions string, args []any) (string, []any) {
+	if ids.first > 1 {
+		conditions, args = conditions+` AND id >= ?`, append(args, ids.first)
+	}
+	if ids.last < math.MaxInt64 {
+		conditions, args = conditions+` AND id <= ?`, append(args, ids.last)
+	}
+	return conditions, args
 }
 
 func (f Filter) lastDate() comprobante.Date { return cmp.Or(f.To, "9999-12-31") }
@@ -86,7 +100,7 @@ type column struct{ name, value string }
 
 // columns lists those that the filter sets, the most selective first. Where that
 // is in doubt it counts: consumidor final may be half of the store, and a state may be none of it.
-func (f Filter) columns(q database.Querier, estado Estado, first, last int64) ([]column, error) {
+func (f Filter) columns(q database.Querier, estado Estado, ids idRange) ([]column, error) {
 	columns := []column{{"referencia", f.Referencia}, {"identificacion", f.Identificacion}, {"estado", string(estado)}, {"tipo", string(f.Tipo)}}
 	if f.Identificacion != "" {
 		columns[1], columns[2] = column{"estado || identificacion", string(estado) + f.Identificacion}, column{}
@@ -99,8 +113,9 @@ func (f Filter) columns(q database.Querier, estado Estado, first, last int64) ([
 		return columns, nil
 	}
 	for i, c := range columns {
-		rows, err := database.Value[int](q, `SELECT count(*) FROM (SELECT id FROM comprobantes
-			WHERE account_id = ? AND `+c.name+` = ? AND id BETWEEN ? AND ? ORDER BY id LIMIT ?) AS sample`, f.AccountID, c.value, first, last, fewRows)
+		conditions, args := ids.bound(`account_id = ? AND `+c.name+` = ?`, []any{f.AccountID, c.value})
+		rows, err := database.Value[int](q, `SELECT count(*) FROM (SELECT id FROM comprobantes WHERE `+conditions+` ORDER BY id LIMIT ?) AS sample`,
+			append(args, fewRows)...)
 		if err != nil || rows < fewRows {
 			columns[0], columns[i] = c, columns[0]
 			return columns, err
@@ -116,10 +131,10 @@ func (f Filter) conditions(columns []column) (string, []any) {
 	var args []any
 	indexed := f.IdempotencyKey != ""
 	if indexed {
-		sql.WriteString(` AND id IN (SELECT comprobante_id FROM idempotency_keys WHERE account_id = ? AND name = ?)`)
+		sql.WriteString(`id IN (SELECT comprobante_id FROM idempotency_keys WHERE account_id = ? AND name = ?)`)
 		args = append(args, f.AccountID, f.IdempotencyKey)
 	} else {
-		sql.WriteString(` AND account_id = ?`)
+		sql.WriteString(`account_id = ?`)
 		args = append(args, f.AccountID)
 	}
 	if f.Referencia != "" {
