@@ -32,7 +32,10 @@ func (c *call) issue(tipo comprobante.Tipo) error {
 	var result *issuing.Result
 	err = c.withJSON(body, func(tree jsontree.Value) (err error) {
 		request.Body = tree
-		c.Dispatcher.Priority.Foreground(func() { result, err = c.Issuing.Issue(c.ctx, request) })
+		if request.Wait == 0 { // a client that waits for the SRI is waiting for signatures too
+			defer c.Dispatcher.Priority.Foreground()()
+		}
+		result, err = c.Issuing.Issue(c.ctx, request)
 		return err
 	})
 	if err != nil {

@@ -11,17 +11,19 @@ import (
 // While requests crowd in, signing slows to tricklePerCore a second: a client is
 // waiting for each request, and the signatures can catch up afterwards. A crowd is
 // more than crowdPerCore at once, or more than floodPerCore a second, for each core.
+// It counts for crowdLasts more: signers that took the processors between two waves
+// would keep the next requests from being read, and so from being counted.
 const (
 	crowdPerCore   = 4
 	floodPerCore   = 1000
 	tricklePerCore = 15
-	floodLasts     = 25 * time.Millisecond
+	crowdLasts     = 50 * time.Millisecond
 )
 
 // Priority shares the processors between accepting and signing.
 type Priority struct {
 	accepting         atomic.Int64
-	floodUntil        atomic.Int64 // as time since start
+	crowdUntil        atomic.Int64 // as time since start
 	start             time.Time
 	cores             chan struct{}
 	arrivals, trickle *rate.Limiter
@@ -36,19 +38,15 @@ func newPriority() *Priority {
 	}
 }
 
-// Foreground runs work that a client is waiting for.
-func (p *Priority) Foreground(work func()) {
-	p.accepting.Add(1)
-	defer p.accepting.Add(-1)
-	if !p.arrivals.Allow() {
-		p.floodUntil.Store(int64(time.Since(p.start) + floodLasts))
+// Foreground counts work that a client is waiting for, until done is called.
+func (p *Priority) Foreground() (done func()) {
+	if p.accepting.Add(1) > int64(crowdPerCore*cap(p.cores)) || !p.arrivals.Allow() {
+		p.crowdUntil.Store(int64(time.Since(p.start) + crowdLasts))
 	}
-	work()
+	return func() { p.accepting.Add(-1) }
 }
 
-func (p *Priority) crowded() bool {
-	return p.accepting.Load() > int64(crowdPerCore*cap(p.cores)) || int64(time.Since(p.start)) < p.floodUntil.Load()
-}
+func (p *Priority) crowded() bool { return int64(time.Since(p.start)) < p.crowdUntil.Load() }
 
 func (p *Priority) background(work func()) {
 	p.cores <- struct{}{}

@@ -21,6 +21,8 @@ import (
 type Service struct {
 	DB      *database.DB
 	Catalog *comprobante.Catalog
+
+	seen seenKeys
 }
 
 // Request is a POST that issues.
@@ -52,9 +54,8 @@ func (s *Service) Issue(ctx context.Context, request Request) (*Result, error) {
 		op.keyName = store.KeyName{AccountID: op.Caller.Account.ID, Name: op.Key, Scope: op.policy.Scope(op.Caller.ID)}
 		op.fingerprint = idempotency.Fingerprint(op.Tipo.Route(), op.Body)
 	}
-	// A short cut that keeps replays away from SQLite's one writer. On PostgreSQL
-	// it would only add a round trip to every new sale.
-	if op.Key != "" && !s.DB.Shared() {
+	// A short cut that keeps replays away from the locks and SQLite's one writer.
+	if op.Key != "" && s.seen.meet(op.keyName) {
 		if result, err := op.recall(s.DB.Read(ctx), s.DB.Now()); result != nil || err != nil {
 			return result, err
 		}

@@ -8,6 +8,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"sync"
 	"unicode/utf8"
 
 	"github.com/go-json-experiment/json/jsontext"
@@ -50,7 +51,10 @@ func Parse(body []byte) (Value, error) {
 	if len(bytes.TrimSpace(body)) == 0 {
 		return Value{}, errors.New("el cuerpo está vacío; envíe un objeto JSON")
 	}
-	p := parser{body: body, dec: jsontext.NewDecoder(bytes.NewBuffer(body))}
+	p := parsers.Get().(*parser)
+	defer p.release()
+	p.body = body
+	p.dec.Reset(bytes.NewBuffer(body))
 	value, err := p.value()
 	if err != nil {
 		return Value{}, err
@@ -64,10 +68,20 @@ func Parse(body []byte) (Value, error) {
 
 type parser struct {
 	body []byte
-	dec  *jsontext.Decoder
+	dec  jsontext.Decoder
 	// open holds the items of the containers being read, so that each gets a
 	// slice of its exact size.
 	open []Value
+}
+
+var parsers = sync.Pool{New: func() any { return new(parser) }}
+
+// release keeps the parser of a small body for the next, and lets a large one go.
+func (p *parser) release() {
+	if len(p.body) <= 4<<10 {
+		p.open = p.open[:0]
+		parsers.Put(p)
+	}
 }
 
 func (p *parser) value() (Value, error) {
