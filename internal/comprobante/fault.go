@@ -53,6 +53,8 @@ const (
 const (
 	codeBackdated = "fecha_anterior"
 	codeOddRate   = "porcentaje_inusual"
+	codeOddBase   = "base_inusual"
+	codeOddDate   = "fecha_inusual"
 	codeUnlisted  = "codigo_no_catalogado"
 	codeAssumed   = "valor_supuesto"
 	codePropina   = "propina_no_acreditada"

@@ -92,12 +92,14 @@ func (r random) sustento() object {
 	doc["cod_sustento"], doc["autorizacion"], doc["fecha_registro"], doc["pagos"] = r.between(0, 15), r.maybe("0123456789"), r.maybe(today), r.pagos()
 	doc["pago_exterior"] = r.maybe(object{"pais": r.between(1, 999), "tipo_regimen": r.between(1, 3), "aplica_convenio": r.oneOf(true, false)})
 	doc["impuestos"] = r.list(3, func() object { return object{"tarifa_iva": r.tarifa(), "base_imponible": r.decimal(0, 99_999_999, 2)} })
+	var ivaBase any // the first takes all of it
 	doc["retenciones"] = r.list(3, func() object {
+		defer func() { ivaBase = 0 }()
 		base := r.decimal(0, 99_999_999, 2)
 		return r.oneOf(
 			object{"impuesto": "renta", "codigo": r.oneOf(303, "303A", 312, "312C", 332, 336, 3440), "base_imponible": base},
 			object{"impuesto": "renta", "codigo": 501, "porcentaje": r.decimal(0, 370, 1), "base_imponible": base},
-			object{"impuesto": "iva", "codigo": r.oneOf(1, 2, 3, 7, 8, 9, 10, 11)},
+			object{"impuesto": "iva", "codigo": r.oneOf(1, 2, 3, 7, 8, 9, 10, 11), "base_imponible": ivaBase},
 			object{"impuesto": "isd", "codigo": r.oneOf(4580, 4586), "base_imponible": base},
 		).(object)
 	})

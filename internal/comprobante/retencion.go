@@ -50,6 +50,8 @@ const (
 	docReembolso = "41"
 	// maxEspecialRetencion is this schema's limit; the others admit 13 characters.
 	maxEspecialRetencion = 5
+	// longAdvance is the days by which a payment seldom precedes its document.
+	longAdvance = 180
 	// supplierRounding is how far a supplier's own rounding may have moved its IVA.
 	supplierRounding Amount = 10
 )
@@ -118,7 +120,7 @@ func (r *SustentoRequest) build(b *builder, at string) DocSustento {
 	b.fits(at+".impuestos", subtotal+iva)
 	d.TotalSinImpuestos, d.ImporteTotal = subtotal.String(), total.String()
 
-	on := withholding{day: cmp.Or(r.FechaPago, b.draft.Fecha), iva: iva, ivaKnown: !b.faults.touch(at+".impuestos", at+".fecha_emision")}
+	on := &withholding{day: r.paymentDay(b, at), total: total, iva: iva, ivaKnown: !b.faults.touch(at+".impuestos", at+".fecha_emision")}
 	withheldRenta := false
 	for i := range r.Retenciones {
 		retenido, value := r.Retenciones[i].build(b, item(at+".retenciones", i), on)
@@ -138,6 +140,19 @@ func (r *SustentoRequest) build(b *builder, at string) DocSustento {
 		d.Pagos[i].Plazo, d.Pagos[i].UnidadTiempo = "", "" // this schema has neither
 	}
 	return d
+}
+
+// paymentDay warns of a date that looks mistyped, as last year is in January: it decides the rates.
+func (r *SustentoRequest) paymentDay(b *builder, at string) Date {
+	switch campo := at + ".fecha_pago"; {
+	case r.FechaPago == "":
+		return b.draft.Fecha
+	case r.FechaPago > b.draft.Fecha:
+		b.warn(campo, codeOddDate, "Se usaron los porcentajes del %s, que es posterior a la retención.", r.FechaPago)
+	case r.FechaPago.AddDays(longAdvance) < r.FechaEmision:
+		b.warn(campo, codeOddDate, "Se usaron los porcentajes del %s, más de %d días antes del documento. Revise el año.", r.FechaPago, longAdvance)
+	}
+	return r.FechaPago
 }
 
 func (r *SustentoRequest) taxes(b *builder, list string, d *DocSustento) (subtotal, iva Amount) {

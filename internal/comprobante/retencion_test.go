@@ -28,7 +28,9 @@ func TestWithholdingRates(t *testing.T) {
 		{`"impuesto":"IVA","codigo":3,"base_imponible":150`, "", "2 3 150.00 100 150.00 []"},
 		{`"impuesto":"iva","codigo":null,"base_imponible":null,"porcentaje":70`, "", "2 2 150.00 70 105.00 []"},
 		{`"impuesto":"isd","codigo":4580`, "", "6 4580 1000.00 5 50.00 []"},
-		{`"impuesto":"isd","codigo":4580`, `"fecha_pago":"2024-03-31"`, "6 4580 1000.00 3.5 35.00 []"},
+		{`"impuesto":"isd","codigo":4580`, `"fecha_pago":"2024-03-31"`, "6 4580 1000.00 3.5 35.00 [fecha_inusual]"},
+		{"", `"fecha_pago":"2028-01-02"`, "1 312 1000.00 2 20.00 [fecha_inusual]"},
+		{`"base_imponible":100000`, "", "1 312 100000.00 2 2000.00 [base_inusual]"},
 		{`"codigo":327,"porcentaje":12,"dividendos":{"impuesto_renta":250,"ejercicio_fiscal":2025}`, "", "1 327 1000.00 12 120.00 []"},
 		{`"codigo":338,"porcentaje":1.5,"banano":{"cajas":125,"precio_caja":8}`, "", "1 338 1000.00 1.5 15.00 []"},
 	} {
@@ -42,6 +44,18 @@ func TestWithholdingRates(t *testing.T) {
 		documents = append(documents, got.xml)
 	}
 	checkXML(t, c.Retencion, documents...)
+}
+
+func TestNoPartOfTheIVAIsWithheldOnTwice(t *testing.T) {
+	t.Parallel()
+	both := func(goods, services string) string {
+		return retencion("", `"retenciones":[{"impuesto":"iva",`+goods+`},{"impuesto":"iva",`+services+`}]`)
+	}
+	for _, body := range []string{both(`"porcentaje":30`, `"porcentaje":70`), both(`"porcentaje":30,"base_imponible":100`, `"porcentaje":70,"base_imponible":51`)} {
+		contains(t, refused(t, c.Retencion, body, context(), "documentos_sustento[0].retenciones[1].base_imponible fuera_de_rango"), "150.00")
+	}
+	split := issue(t, c.Retencion, both(`"porcentaje":30,"base_imponible":100`, `"porcentaje":70,"base_imponible":50`), context())
+	same(t, "withheld", split.Summary.Totales.ImporteTotal.String(), "65.00")
 }
 
 func TestRetencionFaults(t *testing.T) {

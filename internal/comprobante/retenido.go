@@ -32,12 +32,14 @@ type BananoRequest struct {
 // withholding is what a RetenidoRequest takes from its supporting document.
 type withholding struct {
 	// day is that of the payment, whose rates apply.
-	day      Date
-	iva      Amount
-	ivaKnown bool
+	day        Date
+	total, iva Amount
+	ivaKnown   bool
+	// ivaTaken is the sum of the bases that IVA has been withheld on so far.
+	ivaTaken Amount
 }
 
-func (r *RetenidoRequest) build(b *builder, at string, on withholding) (Retenido, Amount) {
+func (r *RetenidoRequest) build(b *builder, at string, on *withholding) (Retenido, Amount) {
 	if r.Impuesto == "" {
 		return Retenido{}, 0
 	}
@@ -45,11 +47,14 @@ func (r *RetenidoRequest) build(b *builder, at string, on withholding) (Retenido
 	base, code := r.BaseImponible.amount(), r.Codigo
 	var rate decimal.Decimal
 	if tax.table == tableRetencionIVA {
-		base = r.ivaBase(b, at, on)
 		code, rate = r.ivaRate(b, at, on.day)
+		base = r.ivaBase(b, at, on, rate)
 	} else {
 		b.require(at+".base_imponible", r.BaseImponible.text())
 		rate = r.rate(b, at, tax.table, on.day)
+		if on.ivaKnown && base > on.total+supplierRounding {
+			b.warn(at+".base_imponible", codeOddBase, "Se retuvo sobre %s, más que el total del documento, %s.", base, on.total)
+		}
 	}
 	value := round(base.percent(rate))
 	out := Retenido{Codigo: tax.codigo, CodigoRetencion: code, BaseImponible: base.String(), PorcentajeRetener: rate.String(), ValorRetenido: value.String()}
@@ -136,13 +141,22 @@ func (r *RetenidoRequest) ivaRate(b *builder, at string, day Date) (string, deci
 	return "", decimal.Zero
 }
 
-func (r *RetenidoRequest) ivaBase(b *builder, at string, on withholding) Amount {
-	if !r.BaseImponible.given {
-		return on.iva
+// ivaBase takes a part of the document's IVA. No part of it is withheld on twice.
+func (r *RetenidoRequest) ivaBase(b *builder, at string, on *withholding, rate decimal.Decimal) Amount {
+	base := on.iva
+	if r.BaseImponible.given {
+		base = r.BaseImponible.amount()
 	}
-	base := r.BaseImponible.amount()
-	if on.ivaKnown && base > on.iva+supplierRounding {
-		b.faults.add(at+".base_imponible", codeRange, "La base de una retención de IVA es el IVA del documento, %s, o una parte de él; no su subtotal.", on.iva)
+	switch campo, most := at+".base_imponible", on.iva+supplierRounding; {
+	case !on.ivaKnown:
+	case base > most:
+		b.faults.add(campo, codeRange, "La base de una retención de IVA es el IVA del documento, %s, o una parte de él; no su subtotal.", on.iva)
+	case rate.IsZero():
+	case on.ivaTaken+base > most:
+		b.faults.add(campo, codeRange, "Las bases de las retenciones de IVA suman %s, más que el IVA del documento, %s. "+
+			"Indique en cada una la parte del IVA que le corresponde.", on.ivaTaken+base, on.iva)
+	default:
+		on.ivaTaken += base
 	}
 	return base
 }
