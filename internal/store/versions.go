@@ -1,6 +1,8 @@
 package store
 
 import (
+	"errors"
+
 	"github.com/unavez/unavez/internal/comprobante"
 	"github.com/unavez/unavez/internal/database"
 )
@@ -22,14 +24,17 @@ type packedVersion struct {
 	signedAt                    database.Time
 }
 
+const selectVersions = `SELECT v.version, v.document, s.envelope, ce.key_info, coalesce(s.signed_at, 0) FROM versions v
+	LEFT JOIN signatures s ON s.comprobante_id = v.comprobante_id AND s.version = v.version
+	LEFT JOIN certificates ce ON ce.id = s.certificate_id WHERE v.comprobante_id = ?`
+
+func (p *packedVersion) fields() []any {
+	return []any{&p.number, &p.document, &p.envelope, &p.keyInfo, &p.signedAt}
+}
+
 // Versions returns every version of a comprobante, the first at index 0.
 func Versions(q database.Querier, comprobanteID int64) ([]Version, error) {
-	packed, err := database.All(q, func(p *packedVersion) []any {
-		return []any{&p.number, &p.document, &p.envelope, &p.keyInfo, &p.signedAt}
-	}, `SELECT v.version, v.document, s.envelope, ce.key_info, coalesce(s.signed_at, 0) FROM versions v
-		LEFT JOIN signatures s ON s.comprobante_id = v.comprobante_id AND s.version = v.version
-		LEFT JOIN certificates ce ON ce.id = s.certificate_id
-		WHERE v.comprobante_id = ? ORDER BY v.version`, comprobanteID)
+	packed, err := database.All(q, (*packedVersion).fields, selectVersions+` ORDER BY v.version`, comprobanteID)
 	if err != nil {
 		return nil, err
 	}
@@ -44,14 +49,15 @@ func Versions(q database.Querier, comprobanteID int64) ([]Version, error) {
 
 // CurrentVersion returns the version that a comprobante shows.
 func CurrentVersion(q database.Querier, c *Comprobante) (*Version, error) {
-	versions, err := Versions(q, c.ID)
+	packed, err := database.One(q, (*packedVersion).fields, selectVersions+` AND v.version = ?`, c.ID, c.Version)
+	if errors.Is(err, database.ErrNotFound) {
+		return nil, errMissingVersion
+	}
 	if err != nil {
 		return nil, err
 	}
-	if c.Version < 1 || c.Version > len(versions) {
-		return nil, errMissingVersion
-	}
-	return &versions[c.Version-1], nil
+	version, err := packed.unpack()
+	return &version, err
 }
 
 // AddVersion gives a locked, rejected comprobante a new text to be signed.
