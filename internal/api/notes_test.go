@@ -78,3 +78,48 @@ func TestOnlyAnAuthorisedFacturaIsCredited(t *testing.T) {
 		r.WantTally(servertest.Times(2))
 	})
 }
+
+func TestAFacturaOfOursNamedByItsNumberIsCappedToo(t *testing.T) {
+	inDialect(t, wire.Golem, 99, func(t *testing.T, r rig) {
+		sold := sellTwoPens(r)
+		byNumber := func(numero string, fecha comprobante.Date, buyer string, cantidad int) string {
+			return fmt.Sprintf(`{"documento_modificado":{"numero":%q,"fecha_emision":%q},"motivo":"Devolución",
+				"tipo_identificacion":"04","identificacion":%q,"razon_social":"ACME",%s}`, numero, fecha, buyer, pens(cantidad))
+		}
+		refusedFor := func(body, campo, codigo string) {
+			t.Helper()
+			if fault := r.refused(t, r.Post("/v1/comprobantes/notas-credito", body), wire.Validation).Errores[0]; fault.Campo != campo || fault.Codigo != codigo {
+				t.Errorf("got %+v", fault)
+			}
+		}
+		const buyer = "0991234567001"
+		refusedFor(byNumber("1-1-1", sold.FechaEmision, buyer, 3), "detalles", "excede_factura")
+		refusedFor(byNumber("1-1-1", sold.FechaEmision, "0997654321001", 1), "identificacion", "campos_incompatibles")
+		first := r.Issue(comprobante.NotaCredito, byNumber(sold.Numero, sold.FechaEmision, buyer, 1))
+		refusedFor(refund(sold.ID, 2), "detalles", "excede_factura")
+		last := r.Issue(comprobante.NotaCredito, byNumber(sold.Numero, sold.FechaEmision, buyer, 1))
+		if credited := first.Totales.ImporteTotal + last.Totales.ImporteTotal; credited != sold.Totales.ImporteTotal {
+			t.Errorf("credited %s of %s", credited, sold.Totales.ImporteTotal)
+		}
+
+		// Another date, or a number that the SRI refused us, is another system's factura.
+		r.Issue(comprobante.NotaCredito, byNumber(sold.Numero, sold.FechaEmision.AddDays(-30), buyer, 9))
+		r.SRI.Script(simulator.Reception, simulator.Return("45"))
+		r.Issue(comprobante.NotaCredito, byNumber(sellTwoPens(r).Numero, sold.FechaEmision, buyer, 9))
+	})
+}
+
+func TestANoteIsNotResentOnceItsFacturaIsAnnulled(t *testing.T) {
+	inDialect(t, wire.Golem, 99, func(t *testing.T, r rig) {
+		sold := sellTwoPens(r)
+		r.SRI.Script(simulator.Reception, simulator.Return("35"))
+		note := r.Issue(comprobante.NotaCredito, refund(sold.ID, 1))
+		r.SRI.Annul(sold.ClaveAcceso)
+		r.Post("/v1/comprobantes/"+sold.ID+"/consultar", "").Want(http.StatusOK)
+		for _, body := range []string{"", refund(sold.ID, 1)} {
+			if problem := r.refused(t, r.Post("/v1/comprobantes/"+note.ID+"/reenviar", body), wire.Validation); problem.Errores[0].Codigo != "factura_no_valida" {
+				t.Errorf("got %+v", problem)
+			}
+		}
+	})
+}

@@ -29,7 +29,7 @@ func (a *auditor) checkCap(facturaID int64) error {
 	if err != nil {
 		return err
 	}
-	original := comprobante.Original{Summary: factura.Summary}
+	original := comprobante.Original{Summary: factura.Summary, Authorized: true} // it may have been annulled since
 	fits := func(note *store.Comprobante) bool {
 		fits := original.Admits(note.Summary) == nil
 		original.Notes = append(original.Notes, note.Summary)

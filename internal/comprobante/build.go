@@ -30,7 +30,7 @@ type Context struct {
 	Catalog *Catalog
 	// Series is the API key's default; zero means 001-001.
 	Series Series
-	// Original is the factura that Request.FacturaID names; nil if there is none.
+	// Original is the factura of ours that a nota de crédito names; nil if there is none.
 	Original *Original
 	// Fixed is the clave of a rejected comprobante that is being corrected. Its
 	// date and series hold, however old.

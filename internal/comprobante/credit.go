@@ -19,9 +19,12 @@ type Original struct {
 	Notes []Summary
 }
 
-// Admits checks that what is left of the factura covers a note computed earlier.
-// The error is Faults.
+// Admits checks that the factura is valid, and that what is left of it covers a
+// note computed earlier. The error is Faults.
 func (o Original) Admits(note Summary) error {
+	if !o.Authorized {
+		return Faults{{"factura_id", codeFactura, notAuthorized}}
+	}
 	var faults Faults
 	if o.checkCap(note, &faults); len(faults) > 0 {
 		return faults

@@ -10,7 +10,7 @@ type NotaCreditoRequest struct {
 	Common
 	Motivo              string             `json:"motivo" required:"true" doc:"Por qué se emite, como «Devolución de mercadería»."`
 	FacturaID           string             `json:"factura_id" doc:"Id o clave de acceso de una factura autorizada emitida aquí, que aporta el comprador."`
-	DocumentoModificado *ModificadoRequest `json:"documento_modificado" doc:"El documento que se modifica, si se emitió en otro sistema; en lugar de factura_id."`
+	DocumentoModificado *ModificadoRequest `json:"documento_modificado" doc:"El documento que se modifica, en lugar de factura_id. Si es una factura emitida aquí, la nota tampoco puede excederla."`
 	Detalles            []DetalleRequest   `json:"detalles" maxItems:"1000" doc:"Lo que se acredita. Con factura_id, omítalo para acreditar toda la factura."`
 	PreciosIncluyenIVA  *bool              `json:"precios_incluyen_iva" doc:"Precios y descuentos ya llevan sus impuestos. Con factura_id, por omisión como en la factura."`
 	ImporteTotal        Number             `json:"importe_total" doc:"El total según su sistema; si no coincide con el calculado, no se emite nada."`
@@ -23,10 +23,12 @@ type ModificadoRequest struct {
 	FechaEmision  Date   `json:"fecha_emision" required:"true" doc:"Su fecha, que decide las tarifas de IVA de la nota."`
 }
 
+func (m *ModificadoRequest) codDoc() string { return cmp.Or(m.TipoDocumento, Factura.CodDoc()) }
+
 func (r *NotaCreditoRequest) build(b *builder) {
 	modified, factura := r.modified(b)
 	s := sale{list: "detalles", day: cmp.Or(modified.FechaEmision, b.draft.Fecha)}
-	if factura != nil {
+	if factura != nil && r.FacturaID != "" {
 		s.included = b.Original.Summary.PreciosIncluyenIVA
 	}
 	if r.PreciosIncluyenIVA != nil {
@@ -80,11 +82,11 @@ func (r *NotaCreditoRequest) modified(b *builder) (ModificadoRequest, *Document)
 	case r.DocumentoModificado != nil:
 		b.identify(r.Party)
 		b.notAfterIssue("documento_modificado.fecha_emision", r.DocumentoModificado.FechaEmision)
-		return *r.DocumentoModificado, nil
+		return *r.DocumentoModificado, b.numberedOriginal()
 	case r.FacturaID == "":
 		b.faults.add("factura_id", codeRequired, "Envíe factura_id o, si la factura se emitió en otro sistema, documento_modificado y el comprador.")
 	default:
-		if factura := b.readOriginal(); factura != nil {
+		if factura := b.readOriginal("factura_id"); factura != nil {
 			b.inheritBuyer(r.Party, factura.Factura)
 			date, _ := ParseDate(factura.Factura.FechaEmision)
 			b.notAfterIssue("factura_id", date)
@@ -94,8 +96,20 @@ func (r *NotaCreditoRequest) modified(b *builder) (ModificadoRequest, *Document)
 	return ModificadoRequest{}, nil
 }
 
-func (b *builder) readOriginal() *Document {
-	const campo = "factura_id"
+// numberedOriginal returns the factura of ours that documento_modificado names, if it names one.
+func (b *builder) numberedOriginal() *Document {
+	if b.Original == nil {
+		return nil
+	}
+	factura := b.readOriginal("documento_modificado")
+	if factura != nil && !strings.EqualFold(b.party.Identificacion, factura.Factura.Identificacion) {
+		b.faults.add("identificacion", codeConflict, "La factura %s se emitió aquí, a %q. Corrija el comprador o documento_modificado.",
+			factura.Numero(), factura.Factura.Identificacion)
+	}
+	return factura
+}
+
+func (b *builder) readOriginal(campo string) *Document {
 	if b.Original == nil {
 		b.faults.add(campo, codeFactura, "No hay una factura con ese id o clave de acceso en esta empresa y ambiente. Si se emitió en otro sistema, use documento_modificado.")
 		return nil
@@ -145,7 +159,7 @@ func (b *builder) infoNota(modified ModificadoRequest) InfoNota {
 	return InfoNota{
 		Emision: b.emision(), Contribuyente: b.contribuyente(),
 		TipoIdentificacion: b.party.TipoIdentificacion, RazonSocial: b.party.RazonSocial, Identificacion: b.party.Identificacion,
-		CodDocModificado: cmp.Or(modified.TipoDocumento, Factura.CodDoc()), NumDocModificado: modified.Numero,
+		CodDocModificado: modified.codDoc(), NumDocModificado: modified.Numero,
 		FechaEmisionDocSustento: modified.FechaEmision.DayFirst(), TotalSinImpuestos: b.draft.Summary.Totales.Subtotal.String(),
 	}
 }

@@ -2,6 +2,8 @@ package comprobante
 
 import (
 	"reflect"
+	"strconv"
+	"strings"
 
 	"github.com/unavez/unavez/internal/jsontree"
 )
@@ -49,6 +51,19 @@ func (r *Request) FacturaID() string {
 		return note.FacturaID
 	}
 	return ""
+}
+
+// ModifiedFactura is the factura in a nota de crédito's documento_modificado. The secuencial is zero if there is none.
+func (r *Request) ModifiedFactura() (series Series, secuencial int64, fecha Date) {
+	note, ok := r.body.(*NotaCreditoRequest)
+	if !ok || note.DocumentoModificado == nil || note.DocumentoModificado.codDoc() != Factura.CodDoc() {
+		return series, 0, ""
+	}
+	numero := note.DocumentoModificado.Numero // clean, or empty if it is at fault
+	dash := strings.LastIndexByte(numero, '-')
+	series, _ = ParseSeries(numero[:max(dash, 0)])
+	secuencial, _ = strconv.ParseInt(numero[dash+1:], 10, 64)
+	return series, secuencial, note.DocumentoModificado.FechaEmision
 }
 
 // ReemplazaA is the id of the rejected comprobante that this one replaces, or "".

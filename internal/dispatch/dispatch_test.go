@@ -147,6 +147,7 @@ func TestWorkWaitsForARenewedCertificateAndDelaysNobody(t *testing.T) {
 		load(expiring)
 		e.SRI.Script(simulator.Reception, simulator.Delay(2*time.Second))
 		post(e.Client)
+		post(e.Client) // signed ahead, while the first is with the SRI
 		waiting := post(e.Client)
 
 		e.AddCompany(servertest.OtherRUC)

@@ -124,6 +124,25 @@ func TestARejectedComprobanteIsEitherResentOrReplacedOnce(t *testing.T) {
 	})
 }
 
+func TestAReplacementGoesNoFurtherOnceTheOriginalIsAuthorisedLate(t *testing.T) {
+	servertest.Each(t, func(t *testing.T, e *servertest.Env) {
+		replacing := func(c wire.Comprobante) string { return servertest.With(corrected, `"reemplaza_a":"`+c.ID+`"`) }
+		original := reject(e, simulator.Reject("39"))
+		e.SRI.Script(simulator.Reception, simulator.Return("35"), simulator.Return("35"))
+		last := e.Issue(comprobante.Factura, replacing(e.Issue(comprobante.Factura, replacing(original))))
+		e.SRI.Authorize(original.ClaveAcceso)
+		act(e, original, "consultar", "").Want(http.StatusOK)
+		for _, response := range []*servertest.Response{act(e, last, "reenviar", ""), e.Post("/api/v1/facturas", replacing(last))} {
+			if problem := response.Refused(409, "invalid_state"); !strings.Contains(problem.Detail, original.ID) {
+				t.Errorf("got %+v", problem)
+			}
+		}
+		e.SRI.Annul(original.ClaveAcceso)
+		act(e, original, "consultar", "").Want(http.StatusOK)
+		act(e, last, "reenviar", "").Want(http.StatusAccepted)
+	})
+}
+
 func TestFiveTakenNumbersInARowHoldTheSeries(t *testing.T) {
 	servertest.Each(t, func(t *testing.T, e *servertest.Env) {
 		for number := 1; number <= 10; number++ {

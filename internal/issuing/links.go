@@ -28,7 +28,7 @@ func unlocked(c *store.Comprobante) (*store.Comprobante, error) { return c, nil 
 
 func (o *order) findLinks(q database.Querier, hold func(*store.Comprobante) (*store.Comprobante, error)) (links, error) {
 	var l links
-	find := func(id string, tipo comprobante.Tipo) (*store.Comprobante, error) {
+	held := func(tipo comprobante.Tipo, id string) (*store.Comprobante, error) {
 		if id == "" {
 			return nil, nil
 		}
@@ -38,7 +38,11 @@ func (o *order) findLinks(q database.Querier, hold func(*store.Comprobante) (*st
 		}
 		return hold(c)
 	}
-	factura, err := find(o.request.FacturaID(), comprobante.Factura)
+	facturaID, err := o.facturaID(q)
+	if err != nil {
+		return l, err
+	}
+	factura, err := held(comprobante.Factura, facturaID)
 	if factura != nil {
 		l.modifiesID = factura.ID
 		l.original, err = loadOriginal(q, factura, o.resending)
@@ -46,7 +50,7 @@ func (o *order) findLinks(q database.Querier, hold func(*store.Comprobante) (*st
 	if err != nil || o.request.ReemplazaA() == "" {
 		return l, err
 	}
-	replaced, err := find(o.request.ReemplazaA(), o.tipo)
+	replaced, err := held(o.tipo, o.request.ReemplazaA())
 	if err != nil {
 		return l, err
 	}
@@ -62,6 +66,21 @@ func (o *order) findLinks(q database.Querier, hold func(*store.Comprobante) (*st
 	return l, err
 }
 
+// facturaID names the factura that a note credits, or is "". One given by number and
+// date is ours too, unless ours was rejected: the number may then be another system's.
+func (o *order) facturaID(q database.Querier) (string, error) {
+	series, secuencial, fecha := o.request.ModifiedFactura()
+	if secuencial == 0 {
+		return o.request.FacturaID(), nil
+	}
+	key := store.SeriesKey{AccountID: o.account.ID, Tipo: comprobante.Factura, Code: series.String()}
+	c, err := database.Optional(store.ComprobanteByNumber(q, key, secuencial))
+	if c == nil || c.Fecha != fecha || c.Estado.Rejected() {
+		return "", err
+	}
+	return c.PublicID, nil
+}
+
 // checkRejected returns a refusal unless c may still be resent or replaced.
 // Doing both, or either twice, would give one sale two valid comprobantes.
 func checkRejected(q database.Querier, c *store.Comprobante) (refusal, err error) {
@@ -71,6 +90,13 @@ func checkRejected(q database.Querier, c *store.Comprobante) (refusal, err error
 	replacement, err := store.Replacement(q, c.ID)
 	if replacement != nil {
 		return wire.InvalidState.Refuse("El comprobante %s ya fue reemplazado por %s. Continúe con este último.", c.PublicID, replacement.PublicID), nil
+	}
+	// The SRI may have authorised late one that c stands in for.
+	for earlier := c; err == nil && earlier.ReplacesID != 0; {
+		if earlier, err = store.ComprobanteByID(q, earlier.ReplacesID); err == nil && earlier.Estado.Counts() {
+			return wire.InvalidState.Refuse("El comprobante %s sustituía a %s, que el SRI terminó autorizando. "+
+				"La operación ya tiene un comprobante válido: use ese.", c.PublicID, earlier.PublicID), nil
+		}
 	}
 	return nil, err
 }

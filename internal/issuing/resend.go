@@ -62,7 +62,11 @@ func (o *order) addVersion(tx *database.Tx, c *store.Comprobante) error {
 		return err
 	}
 	if links.modifiesID != c.ModifiesID {
-		links.faults = append(links.faults, cannotChange("factura_id"))
+		campo := "factura_id"
+		if o.request.FacturaID() == "" {
+			campo = "documento_modificado"
+		}
+		links.faults = append(links.faults, cannotChange(campo))
 	}
 	if links.replacesID != 0 && links.replacesID != c.ReplacesID {
 		links.faults = append(links.faults, cannotChange("reemplaza_a"))

@@ -86,15 +86,23 @@ func Relock(tx *database.Tx, known *Comprobante) (*Comprobante, error) {
 // FindComprobante finds one of an account's comprobantes by public id or clave de acceso.
 func FindComprobante(q database.Querier, accountID int64, idOrClave string) (*Comprobante, error) {
 	if clave, err := comprobante.ParseClave(idOrClave); err == nil {
-		return database.One(q, (*Comprobante).fields, selectComprobante+`
-			WHERE c.series_id = (SELECT id FROM series WHERE account_id = ? AND tipo = ? AND code = ?)
-			AND c.secuencial = ? AND c.clave = ?`,
-			accountID, clave.Tipo, clave.Series.String(), clave.Secuencial, idOrClave)
+		c, err := ComprobanteByNumber(q, SeriesKey{accountID, clave.Tipo, clave.Series.String()}, clave.Secuencial)
+		if err == nil && c.Clave != idOrClave {
+			return nil, database.ErrNotFound
+		}
+		return c, err
 	}
 	if !Storable(idOrClave) {
 		return nil, database.ErrNotFound
 	}
 	return database.One(q, (*Comprobante).fields, selectComprobante+` WHERE c.public_id = ? AND c.account_id = ?`, idOrClave, accountID)
+}
+
+// ComprobanteByNumber finds the one that took a number of a series.
+func ComprobanteByNumber(q database.Querier, series SeriesKey, secuencial int64) (*Comprobante, error) {
+	return database.One(q, (*Comprobante).fields, selectComprobante+`
+		WHERE c.series_id = (SELECT id FROM series WHERE account_id = ? AND tipo = ? AND code = ?) AND c.secuencial = ?`,
+		series.AccountID, series.Tipo, series.Code, secuencial)
 }
 
 // Storable reports whether text can be in the store at all. PostgreSQL answers

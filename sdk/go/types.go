@@ -356,7 +356,7 @@ type NotaCreditoRequest struct {
 	Motivo string `json:"motivo"`
 	// Id o clave de acceso de una factura autorizada emitida aquí, que aporta el comprador.
 	FacturaID string `json:"factura_id,omitzero"`
-	// El documento que se modifica, si se emitió en otro sistema; en lugar de factura_id.
+	// El documento que se modifica, en lugar de factura_id. Si es una factura emitida aquí, la nota tampoco puede excederla.
 	DocumentoModificado *ModificadoRequest `json:"documento_modificado,omitzero"`
 	// Lo que se acredita. Con factura_id, omítalo para acreditar toda la factura.
 	Detalles []DetalleRequest `json:"detalles,omitzero"`

@@ -272,7 +272,7 @@ export interface NotaCreditoRequest {
   motivo: string;
   /** Id o clave de acceso de una factura autorizada emitida aquí, que aporta el comprador. */
   factura_id?: string | null;
-  /** El documento que se modifica, si se emitió en otro sistema; en lugar de factura_id. */
+  /** El documento que se modifica, en lugar de factura_id. Si es una factura emitida aquí, la nota tampoco puede excederla. */
   documento_modificado?: ModificadoRequest | null;
   /** Lo que se acredita. Con factura_id, omítalo para acreditar toda la factura. */
   detalles?: DetalleRequest[] | null;

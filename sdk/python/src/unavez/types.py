@@ -299,7 +299,7 @@ class NotaCreditoRequest(_NotaCreditoRequest, total=False):
     factura_id: str | None
     """Id o clave de acceso de una factura autorizada emitida aquí, que aporta el comprador."""
     documento_modificado: ModificadoRequest | None
-    """El documento que se modifica, si se emitió en otro sistema; en lugar de factura_id."""
+    """El documento que se modifica, en lugar de factura_id. Si es una factura emitida aquí, la nota tampoco puede excederla."""
     detalles: list[DetalleRequest] | None
     """Lo que se acredita. Con factura_id, omítalo para acreditar toda la factura."""
     precios_incluyen_iva: bool | None
