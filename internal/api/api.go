@@ -99,7 +99,7 @@ func (c *call) run(handle func(*call) error) (err error) {
 	if err := c.authenticate(); err != nil {
 		return err
 	}
-	if err := c.limits.checkRate(c.caller.ID); err != nil {
+	if err := c.CheckRate(c.caller.ID); err != nil {
 		return err
 	}
 	return handle(c)
@@ -119,7 +119,8 @@ func (c *call) authenticate() (err error) {
 	if secret == "" {
 		return wire.Unauthorized.Refuse("Falta la API key. Envíela en la cabecera X-API-Key o como Authorization: Bearer.")
 	}
-	return wire.Unauthorized.Refuse("La API key no existe, fue revocada o fue rotada. Cree otra con `unavez key create`.")
+	return wire.Unauthorized.Refuse("La API key no existe, fue revocada o fue rotada. Use su secreto vigente o, si lo perdió, `unavez key rotate`. " +
+		"Con otra API key, un reintento bajo /api/v1 crea otro comprobante.")
 }
 
 // report logs the route's pattern and never the address, whose query may name a buyer.

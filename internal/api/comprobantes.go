@@ -2,7 +2,6 @@ package api
 
 import (
 	"bytes"
-	"context"
 	"errors"
 	"net/http"
 	"time"
@@ -14,12 +13,8 @@ import (
 	"github.com/unavez/unavez/internal/wire"
 )
 
-const (
-	// signatureWait spares a client that asks for the XML right after issuing a retry of its own.
-	signatureWait = 2 * time.Second
-	// consultTimeout keeps `consultar` within a client's 30 s.
-	consultTimeout = 25 * time.Second
-)
+// signatureWait spares a client that asks for the XML right after issuing a retry of its own.
+const signatureWait = 2 * time.Second
 
 // withComprobante finds the comprobante that the address names, among the caller's own.
 func withComprobante(handle func(*call, *store.Comprobante) error) func(*call) error {
@@ -54,7 +49,7 @@ func (c *call) xml(found *store.Comprobante) error {
 }
 
 func (c *call) pdf(found *store.Comprobante) error {
-	return c.serve(files.PDF(c.read(), c.Issuing.Catalog, &c.caller.Account, found))
+	return c.serve(files.PDF(c.ctx, c.read(), c.Issuing.Catalog, &c.caller.Account, found))
 }
 
 func (c *call) serve(file *files.File, err error) error {
@@ -89,9 +84,7 @@ func (c *call) resend(found *store.Comprobante) error {
 }
 
 func (c *call) consult(found *store.Comprobante) error {
-	ctx, cancel := context.WithTimeout(c.ctx, consultTimeout)
-	defer cancel()
-	found, _, err := c.Dispatcher.Consult(ctx, &c.caller.Account, found)
+	found, _, err := c.Dispatcher.Consult(c.ctx, &c.caller.Account, found)
 	if silence := new(sri.Error); errors.As(err, &silence) {
 		return wire.Unavailable.Refuse("%s El comprobante no cambió; repita la consulta más tarde.", silence.Text).RetryIn(5 * time.Second)
 	}

@@ -103,6 +103,20 @@ func TestOverloadIsTurnedAwayRatherThanQueued(t *testing.T) {
 	e.WantTally(servertest.Tally{Comprobantes: fit, Numbers: fit, Submissions: fit})
 }
 
+func TestAConnectionWithAnUnreadBodyIsClosed(t *testing.T) {
+	t.Parallel()
+	e := servertest.Start(t, database.Options{Dir: t.TempDir()})
+	conn, err := net.Dial("tcp", strings.TrimPrefix(e.Server.URL, "http://"))
+	servertest.Must(t, err)
+	defer conn.Close()
+	const size = 16<<20 + 5000
+	go fmt.Fprintf(conn, "POST /api/v1/facturas HTTP/1.1\r\nHost: a\r\nX-API-Key: %s\r\nContent-Length: %d\r\n\r\n%s", e.Secret, size, strings.Repeat(" ", size))
+	answer, _ := io.ReadAll(conn) // it may end in a reset
+	if !strings.HasPrefix(string(answer), "HTTP/1.1 413") || strings.Contains(e.Log.String(), "panic") {
+		t.Errorf("got %s\n%s", answer, e.Log)
+	}
+}
+
 func TestSlowClientsDelayNobodyAndAreCutOff(t *testing.T) {
 	t.Parallel()
 	e := servertest.Start(t, database.Options{Dir: t.TempDir()})

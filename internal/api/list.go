@@ -16,6 +16,9 @@ func (c *call) list() error {
 	if err != nil {
 		return err
 	}
+	if filter.To != "" && filter.From > filter.To {
+		return wire.Invalid(badParameter("desde", "Es posterior a «hasta»."))
+	}
 	limit := filter.Limit
 	filter.Limit++ // one more tells whether there is a next page
 	found, err := store.Search(c.read(), filter)
@@ -50,7 +53,7 @@ func (c *call) setFilter(filter *store.Filter, name, value string) (problem stri
 		filter.Estados = c.dialect.Estados(estado)
 		problem = unless(slices.Contains(store.Estados, estado), "Debe ser PENDIENTE, EN_PROCESO, AUTORIZADO, DEVUELTO, NO_AUTORIZADO o ANULADO.")
 	case "tipo":
-		filter.Tipo = store.TipoNamed(value)
+		filter.Tipo = comprobante.TipoNamed(value)
 		problem = unless(filter.Tipo != "", "Debe ser factura, nota_credito, retencion, nota_debito, guia_remision o liquidacion_compra.")
 	case "desde":
 		filter.From, problem = dateParameter(value)

@@ -1,11 +1,8 @@
 package api
 
 import (
-	"bytes"
 	"net/http"
 
-	"github.com/unavez/unavez/internal/comprobante"
-	"github.com/unavez/unavez/internal/jsontree"
 	"github.com/unavez/unavez/internal/store"
 	"github.com/unavez/unavez/internal/wire"
 )
@@ -20,23 +17,6 @@ func notifyRoutes(d *wire.Dialect) []route {
 		{"POST " + d.Prefix + "/entregas/{id}/reenviar", (*call).redeliver},
 		{"POST " + d.Prefix + "/comprobantes/{id}/correo", withComprobante((*call).sendMail)},
 	}
-}
-
-// decode reads a body into a request struct. No body, or null, is an empty object.
-func (c *call) decode(into any) error {
-	body, err := c.readBody()
-	if err != nil {
-		return err
-	}
-	if text := bytes.TrimSpace(body); len(text) == 0 || string(text) == "null" {
-		body = []byte("{}")
-	}
-	return c.withJSON(body, func(tree jsontree.Value) error {
-		if faults := comprobante.Decode(tree, into); faults != nil {
-			return wire.Invalid(faults...)
-		}
-		return nil
-	})
 }
 
 func (c *call) createWebhook() error {

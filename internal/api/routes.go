@@ -65,6 +65,7 @@ func (a *API) ready(w http.ResponseWriter, r *http.Request) {
 	if err := a.Stopping.Err(); err != nil {
 		c.fail(err)
 	} else if err := a.DB.Ping(c.ctx); err != nil {
+		a.Log.Warn("not ready: the database does not answer", "error", err)
 		c.fail(err)
 	} else {
 		c.status("ready")

@@ -112,7 +112,7 @@ func TestListing(t *testing.T) {
 				t.Errorf("%s: got %v, want %v", query, got, want)
 			}
 		}
-		for _, query := range []string{"referenca=B", "referencia=", "referencia=%00", "referencia=a&referencia=b", "limite=501", "limite=0", "estado=listo", "tipo=x", "desde=ayer", "cursor=x", "referencia=100%"} {
+		for _, query := range []string{"referenca=B", "referencia=", "referencia=%00", "referencia=a&referencia=b", "limite=501", "limite=0", "estado=listo", "tipo=x", "desde=ayer", "desde=2027-01-04&hasta=2027-01-03", "cursor=x", "referencia=100%"} {
 			r.Get("/v1/comprobantes?"+query).Refused(422, "VALIDACION")
 		}
 	})

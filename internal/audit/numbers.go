@@ -2,7 +2,6 @@ package audit
 
 import (
 	"fmt"
-	"strings"
 
 	"github.com/unavez/unavez/internal/comprobante"
 	"github.com/unavez/unavez/internal/store"
@@ -41,9 +40,8 @@ func (a *auditor) checkNumbers() error {
 func (a *auditor) checkSeries(account *store.Account, series store.Series) (err error) {
 	s := Series{
 		RUC: account.Company.Emisor.RUC, Env: account.Ambiente, Type: series.Tipo.Route(), Series: series.Code,
-		Next: series.Next, Held: series.Held,
+		ID: account.SeriesID(&series), Next: series.Next, Held: series.Held,
 	}
-	s.ID = strings.Join([]string{s.RUC, string(s.Env), s.Type, s.Series}, "/")
 	if s.Jumps, err = store.Jumps(a.q, series.ID); err != nil {
 		return err
 	}

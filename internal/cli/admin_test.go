@@ -14,6 +14,7 @@ import (
 	"github.com/unavez/unavez/internal/cli"
 	"github.com/unavez/unavez/internal/comprobante"
 	"github.com/unavez/unavez/internal/database"
+	"github.com/unavez/unavez/internal/database/dbtest"
 	"github.com/unavez/unavez/internal/server/servertest"
 	"github.com/unavez/unavez/internal/testkit"
 	"github.com/unavez/unavez/internal/wire"
@@ -66,6 +67,7 @@ const addCompany = "company add --name Tienda --address Quito --ruc " + serverte
 func TestCompanyAddRefusesWithTheCause(t *testing.T) {
 	o := newOperator(t, filepath.Join(t.TempDir(), "new"))
 	good := o.certificate(time.Now().AddDate(1, 0, 0))
+	o.lists("key") // which makes no store
 	o.isRefused("no store", "hold")
 	o.isRefused("--cert", addCompany)
 	o.isRefused("expired", addCompany+" --cert", o.certificate(time.Now().Add(-time.Hour)))
@@ -80,6 +82,31 @@ func TestCompanyAddRefusesWithTheCause(t *testing.T) {
 	t.Setenv("UNAVEZ_CERT_PASSWORD", xadestest.Password)
 	o.does(addCompany+" --cert", good)
 	o.isRefused("company set", addCompany+" --cert", good)
+}
+
+func TestAFolderAndADatabaseFromTheEnvironmentAreNotMistakenForEachOther(t *testing.T) {
+	dir := t.TempDir()
+	o := newOperator(t, "")
+	t.Setenv("UNAVEZ_MASTER_KEY", servertest.MasterKey)
+	o.does(addCompany+" --data", dir, "--cert", o.certificate(time.Now().AddDate(1, 0, 0)))
+	t.Setenv("UNAVEZ_DATABASE", dbtest.Postgres(t).URL)
+	o.isRefused("UNAVEZ_DATABASE names another", "hold --data", dir)
+	if listed := o.does("company list --database= --data", dir); !strings.Contains(listed, servertest.OtherRUC) {
+		t.Errorf("the folder has %q", listed)
+	}
+	t.Setenv("UNAVEZ_DATA", dir)
+	if rows := o.lists("company"); len(rows) != 0 {
+		t.Errorf("the database has %v", rows)
+	}
+}
+
+func TestHelpAndVersionAsPeopleAskForThem(t *testing.T) {
+	o := operator{t}
+	for line, says := range map[string]string{"help": "Commands:", "help company add": "--ruc=RUC ", "--version": "unavez "} {
+		if out := o.does(line); !strings.Contains(out, says) {
+			t.Errorf("%s: %s", line, out)
+		}
+	}
 }
 
 func TestCommandsReachARunningServer(t *testing.T) {

@@ -9,15 +9,12 @@ import (
 	"strings"
 	"time"
 
-	"golang.org/x/term"
-
 	"github.com/unavez/unavez/internal/comprobante"
 	"github.com/unavez/unavez/internal/database"
 	"github.com/unavez/unavez/internal/ride"
 	"github.com/unavez/unavez/internal/store"
 	"github.com/unavez/unavez/internal/tenants"
 	"github.com/unavez/unavez/internal/wire"
-	"github.com/unavez/unavez/internal/xades"
 )
 
 type companyCommands struct {
@@ -28,7 +25,7 @@ type companyCommands struct {
 
 type companyFlags struct {
 	Store                 storeFlags `embed:""`
-	RUC                   rucFlag    `name:"ruc" required:"" help:"The company's RUC."`
+	RUC                   rucFlag    `name:"ruc" placeholder:"RUC" required:"" help:"The company's RUC."`
 	Name                  *string    `help:"Razón social, as the SRI has it."`
 	Address               *string    `help:"Address of the head office."`
 	Cert                  string     `placeholder:"FILE.p12" help:"Signing certificate. Its password comes from UNAVEZ_CERT_PASSWORD or a prompt."`
@@ -54,7 +51,7 @@ func (c *companyAdd) Run(ctx context.Context, terminal *console) error {
 	if f.Name == nil || f.Address == nil || f.Cert == "" {
 		return errors.New("company add needs --name, --address and --cert")
 	}
-	change, err := f.change(terminal)
+	change, err := f.change(ctx, terminal)
 	if err != nil {
 		return err
 	}
@@ -76,7 +73,7 @@ func (c *companySet) Run(ctx context.Context, terminal *console) error {
 			return errors.New("--obligado-contabilidad and --payment can be changed but not cleared")
 		}
 	}
-	change, err := f.change(terminal)
+	change, err := f.change(ctx, terminal)
 	if err != nil {
 		return err
 	}
@@ -87,7 +84,7 @@ func (c *companySet) Run(ctx context.Context, terminal *console) error {
 	return nil
 }
 
-func (f *companyFlags) change(terminal *console) (change tenants.CompanyChange, err error) {
+func (f *companyFlags) change(ctx context.Context, terminal *console) (change tenants.CompanyChange, err error) {
 	branches := map[string]string{}
 	for _, branch := range f.Branch {
 		code, address, found := strings.Cut(branch, "=")
@@ -106,7 +103,7 @@ func (f *companyFlags) change(terminal *console) (change tenants.CompanyChange, 
 		change.Logo = &logo
 	}
 	if f.Cert != "" {
-		change.Signer, err = f.readCertificate(terminal)
+		change.Signer, err = f.readCertificate(ctx, terminal)
 	}
 	return change, err
 }
@@ -138,43 +135,6 @@ func readLogo(path string) ([]byte, error) {
 		return nil, err
 	}
 	return ride.PrepareLogo(image)
-}
-
-func (f *companyFlags) readCertificate(terminal *console) (*xades.Signer, error) {
-	file, err := os.ReadFile(f.Cert)
-	if err != nil {
-		return nil, fmt.Errorf("--cert: %w", err)
-	}
-	password, err := certificatePassword(terminal)
-	if err != nil {
-		return nil, err
-	}
-	signer, err := xades.Open(file, password, time.Now())
-	if err != nil {
-		return nil, fmt.Errorf("%s: %w", f.Cert, err)
-	}
-	switch ruc := signer.RUC(); ruc {
-	case string(f.RUC):
-	case "":
-		terminal.note("Warning: no RUC was found in the certificate, and the SRI refuses one that has none. Try it in pruebas first.")
-	default:
-		terminal.note("Warning: the certificate carries the RUC %s, not %s. Try it in pruebas first.", ruc, f.RUC)
-	}
-	return signer, nil
-}
-
-func certificatePassword(terminal *console) (string, error) {
-	if password, set := os.LookupEnv("UNAVEZ_CERT_PASSWORD"); set {
-		return password, nil
-	}
-	stdin := int(os.Stdin.Fd())
-	if !term.IsTerminal(stdin) {
-		return "", errors.New("give the certificate's password in UNAVEZ_CERT_PASSWORD, or run this in a terminal")
-	}
-	fmt.Fprint(terminal.notes, "Certificate password: ")
-	password, err := term.ReadPassword(stdin)
-	terminal.note("")
-	return string(password), err
 }
 
 type companyList struct {

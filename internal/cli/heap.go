@@ -23,7 +23,7 @@ func paceCollector(ctx context.Context) {
 		metrics.Read(live)
 		// Below 4 MB, Go counts as if that much were live.
 		size := max(live[0].Value.Uint64()+live[1].Value.Uint64(), 4<<20)
-		if wanted := max(int(100*heapRoom/size)/25*25, 50); wanted != percent {
+		if wanted := max(int(100*heapRoom/size)/5*5, 25); wanted != percent {
 			percent = wanted
 			debug.SetGCPercent(percent)
 		}

@@ -2,6 +2,7 @@ package cli
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"strings"
 	"text/tabwriter"
@@ -22,22 +23,26 @@ type listFlags struct {
 type row interface{ cells() []any }
 
 func list[R row](ctx context.Context, f listFlags, terminal *console, heading string, read func(database.Querier) ([]R, error)) error {
-	return f.Store.create(ctx, func(a admin) error {
-		rows, err := read(a.db.Read(ctx))
-		if err != nil {
-			return err
-		}
-		if f.JSON {
-			text, err := json.Marshal(rows, jsontext.WithIndent("  "), json.Deterministic(true))
-			terminal.print("%s", text)
-			return err
-		}
-		table := tabwriter.NewWriter(terminal.out, 0, 0, 2, ' ', 0)
-		fmt.Fprintln(table, strings.ReplaceAll(heading, ", ", "\t"))
-		for _, r := range rows {
-			cells := r.cells()
-			fmt.Fprintf(table, strings.Repeat("%v\t", len(cells)-1)+"%v\n", cells...)
-		}
-		return table.Flush()
+	var rows []R
+	err := f.Store.open(ctx, func(a admin) (err error) {
+		rows, err = read(a.db.Read(ctx))
+		return err
 	})
+	if errors.Is(err, errNoStore) {
+		terminal.note("Warning: %v.", err)
+	} else if err != nil {
+		return err
+	}
+	if f.JSON {
+		text, err := json.Marshal(rows, jsontext.WithIndent("  "), json.Deterministic(true))
+		terminal.print("%s", text)
+		return err
+	}
+	table := tabwriter.NewWriter(terminal.out, 0, 0, 2, ' ', 0)
+	fmt.Fprintln(table, strings.ReplaceAll(heading, ", ", "\t"))
+	for _, r := range rows {
+		cells := r.cells()
+		fmt.Fprintf(table, strings.Repeat("%v\t", len(cells)-1)+"%v\n", cells...)
+	}
+	return table.Flush()
 }

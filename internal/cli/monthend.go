@@ -11,6 +11,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/unavez/unavez/internal/comprobante"
 	"github.com/unavez/unavez/internal/dispatch"
 	"github.com/unavez/unavez/internal/durable"
 	"github.com/unavez/unavez/internal/issuing"
@@ -25,14 +26,14 @@ const retryPause = 250 * time.Millisecond
 type monthFlags struct {
 	Store storeFlags     `embed:""`
 	Month monthend.Month `required:"" placeholder:"2027-01" help:"The month of issue: 2027-01 or 01/2027."`
-	RUC   rucFlag        `name:"ruc" help:"Only this company (default all)."`
+	RUC   rucFlag        `name:"ruc" placeholder:"RUC" help:"Only this company (default all)."`
 	Env   ambienteFlag   `placeholder:"pruebas|produccion" help:"Only this environment (default both)."`
 }
 
 func (f monthFlags) open(ctx context.Context, work func(admin, monthend.Scope) error) error {
 	return f.Store.open(ctx, func(a admin) error {
 		if f.RUC != "" {
-			if _, err := a.FindAccount(ctx, string(f.RUC), store.Ambientes[0]); err != nil {
+			if _, err := a.FindAccount(ctx, string(f.RUC), comprobante.Ambientes[0]); err != nil {
 				return err
 			}
 		}

@@ -4,12 +4,10 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
 	"path/filepath"
 	"time"
 
-	"github.com/unavez/unavez/internal/comprobante"
-	"github.com/unavez/unavez/internal/database"
+	"github.com/unavez/unavez/internal/ecuador"
 	"github.com/unavez/unavez/internal/recovery"
 	"github.com/unavez/unavez/internal/vault"
 )
@@ -23,7 +21,7 @@ type recoveryCommands struct {
 
 // inEcuador writes a time as the SRI's portal shows it.
 func inEcuador(at time.Time) string {
-	return at.In(comprobante.Ecuador).Format(time.DateTime) + " (Ecuador)"
+	return at.In(ecuador.Zone).Format(time.DateTime) + " (Ecuador)"
 }
 
 type backupCommand struct {
@@ -92,8 +90,8 @@ func (c *copyCommand) Run(ctx context.Context, terminal *console) error {
 	if c.Database == "" {
 		return errors.New("--database is empty; give the postgres://… address to copy into")
 	}
-	if _, err := os.Stat(filepath.Join(c.Data, database.SQLiteFile)); err != nil {
-		return fmt.Errorf("there is no store to copy; check --data: %w", err)
+	if !hasStore(c.Data) {
+		return fmt.Errorf("there is no store to copy in %s; check --data", c.Data)
 	}
 	rows, err := recovery.Copy(ctx, c.Data, c.Database, masterKey())
 	if err != nil {

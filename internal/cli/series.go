@@ -2,7 +2,6 @@ package cli
 
 import (
 	"context"
-	"strings"
 
 	"github.com/unavez/unavez/internal/comprobante"
 	"github.com/unavez/unavez/internal/database"
@@ -56,9 +55,7 @@ func (c *seriesList) Run(ctx context.Context, terminal *console) error {
 				return nil, err
 			}
 			for _, s := range all {
-				row := seriesRow{"", account.Company.Emisor.RUC, account.Ambiente, s.Tipo.Route(), s.Code, s.Next, s.Held}
-				row.ID = strings.Join([]string{row.RUC, string(row.Env), row.Type, row.Series}, "/")
-				rows = append(rows, row)
+				rows = append(rows, seriesRow{account.SeriesID(&s), account.Company.Emisor.RUC, account.Ambiente, s.Tipo.Route(), s.Code, s.Next, s.Held})
 			}
 		}
 		return rows, err

@@ -42,6 +42,10 @@ func (f storeFlags) create(ctx context.Context, work func(admin) error) error {
 	if err != nil {
 		return err
 	}
+	typedData, typedDatabase := f.Data != os.Getenv("UNAVEZ_DATA"), f.Database != os.Getenv("UNAVEZ_DATABASE")
+	if f.Database != "" && !typedDatabase && typedData && hasStore(f.Data) {
+		return fmt.Errorf("%s has a store, and UNAVEZ_DATABASE names another; leave out --data for PostgreSQL, or add --database= for the folder", f.Data)
+	}
 	db, err := database.Open(ctx, options)
 	if err != nil {
 		return err
@@ -53,14 +57,22 @@ func (f storeFlags) create(ctx context.Context, work func(admin) error) error {
 	return errors.Join(err, db.Close())
 }
 
+var errNoStore = errors.New("there is no store")
+
+// hasStore leaves any other trouble with the folder for opening it to report.
+func hasStore(dir string) bool {
+	_, err := os.Stat(filepath.Join(dir, database.SQLiteFile))
+	return !errors.Is(err, os.ErrNotExist)
+}
+
 // open runs work on a store that exists, so that a mistyped folder is not taken for an empty store.
 func (f storeFlags) open(ctx context.Context, work func(admin) error) error {
 	options, err := f.options()
 	if err != nil {
 		return err
 	}
-	if _, err := os.Stat(filepath.Join(options.Dir, database.SQLiteFile)); options.URL == "" && errors.Is(err, os.ErrNotExist) {
-		return fmt.Errorf("there is no store in %s; check --data, or start one with `unavez company add`", options.Dir)
+	if options.URL == "" && !hasStore(options.Dir) {
+		return fmt.Errorf("%w in %s; check --data, or start one with `unavez company add`", errNoStore, options.Dir)
 	}
 	return f.create(ctx, work)
 }
@@ -68,7 +80,7 @@ func (f storeFlags) open(ctx context.Context, work func(admin) error) error {
 // accountFlags name a company in one environment.
 type accountFlags struct {
 	Store storeFlags   `embed:""`
-	RUC   rucFlag      `name:"ruc" required:"" help:"The company's RUC."`
+	RUC   rucFlag      `name:"ruc" placeholder:"RUC" required:"" help:"The company's RUC."`
 	Env   ambienteFlag `required:"" placeholder:"pruebas|produccion" help:"The SRI's environment."`
 }
 

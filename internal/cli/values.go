@@ -25,7 +25,7 @@ type ambienteFlag struct{ comprobante.Ambiente }
 
 func (a *ambienteFlag) UnmarshalText(text []byte) error {
 	a.Ambiente = comprobante.Ambiente(store.FoldName(strings.TrimSpace(string(text))))
-	if !slices.Contains(store.Ambientes, a.Ambiente) {
+	if !slices.Contains(comprobante.Ambientes, a.Ambiente) {
 		return fmt.Errorf("%q is not pruebas or produccion", text)
 	}
 	return nil
@@ -34,7 +34,7 @@ func (a *ambienteFlag) UnmarshalText(text []byte) error {
 type tipoFlag struct{ comprobante.Tipo }
 
 func (t *tipoFlag) UnmarshalText(text []byte) error {
-	if t.Tipo = store.TipoNamed(store.FoldName(strings.TrimSpace(string(text)))); t.Tipo == "" {
+	if t.Tipo = comprobante.TipoNamed(store.FoldName(strings.TrimSpace(string(text)))); t.Tipo == "" {
 		return fmt.Errorf("%q is not facturas, notas-credito, retenciones, notas-debito, guias-remision or liquidaciones-compra", text)
 	}
 	return nil

@@ -4,17 +4,15 @@ import (
 	"fmt"
 	"strings"
 	"time"
-)
 
-// Ecuador is the mainland's time zone, by which the SRI dates documents. It has
-// no daylight saving.
-var Ecuador = time.FixedZone("-05", -5*60*60)
+	"github.com/unavez/unavez/internal/ecuador"
+)
 
 // Date is a calendar day, written "2027-01-02", so that dates compare as strings.
 type Date string
 
 // Today is the day that it is in Ecuador at an instant.
-func Today(now time.Time) Date { return Date(now.In(Ecuador).Format(time.DateOnly)) }
+func Today(now time.Time) Date { return Date(now.In(ecuador.Zone).Format(time.DateOnly)) }
 
 // ParseDate reads "2027-01-02" or, day first, "02/01/2027". The SRI's schemas
 // admit only the years 2000 to 2099.
@@ -23,7 +21,7 @@ func ParseDate(text string) (Date, error) {
 	if strings.Contains(text, "/") {
 		layout = "2/1/2006"
 	}
-	day, err := time.ParseInLocation(layout, strings.TrimSpace(text), Ecuador)
+	day, err := time.ParseInLocation(layout, strings.TrimSpace(text), ecuador.Zone)
 	if err != nil || day.Year() < 2000 || day.Year() > 2099 {
 		return "", fmt.Errorf("%.40q is not a date of this century like 2027-01-31 or 31/01/2027", text)
 	}
@@ -32,7 +30,7 @@ func ParseDate(text string) (Date, error) {
 
 // Time is the midnight in Ecuador at which the day starts.
 func (d Date) Time() time.Time {
-	day, _ := time.ParseInLocation(time.DateOnly, string(d), Ecuador)
+	day, _ := time.ParseInLocation(time.DateOnly, string(d), ecuador.Zone)
 	return day
 }
 

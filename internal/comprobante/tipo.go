@@ -7,7 +7,10 @@
 // Electrónicos Esquema Offline, version 2.34.
 package comprobante
 
-import "reflect"
+import (
+	"reflect"
+	"strings"
+)
 
 // Tipo is a kind of comprobante, as the API names it.
 type Tipo string
@@ -83,10 +86,23 @@ const (
 	Produccion Ambiente = "produccion"
 )
 
+// Ambientes lists the environments.
+var Ambientes = []Ambiente{Pruebas, Produccion}
+
 // Code is the environment's digit in the XML and the clave.
 func (a Ambiente) Code() string {
 	if a == Produccion {
 		return "2"
 	}
 	return "1"
+}
+
+// TipoNamed returns the type that a person means by its name or its route, or "".
+func TipoNamed(name string) Tipo {
+	for _, tipo := range Tipos {
+		if strings.EqualFold(name, string(tipo)) || strings.EqualFold(name, tipo.Route()) {
+			return tipo
+		}
+	}
+	return ""
 }

@@ -2,6 +2,7 @@ package dispatch
 
 import (
 	"context"
+	"time"
 
 	"github.com/unavez/unavez/internal/database"
 	"github.com/unavez/unavez/internal/outbox"
@@ -10,10 +11,15 @@ import (
 	"github.com/unavez/unavez/internal/tenants"
 )
 
+// consultTimeout keeps `consultar` within a client's 30 s.
+const consultTimeout = 25 * time.Second
+
 // Consult asks the SRI about a comprobante now, records an authorisation or an
 // annulment, and returns the comprobante with what the SRI said of it. If the SRI
 // does not answer, the error is an *sri.Error. Refusals are left to the job.
 func (d *Dispatcher) Consult(ctx context.Context, account *store.Account, c *store.Comprobante) (*store.Comprobante, sri.Status, error) {
+	ctx, cancel := context.WithTimeout(ctx, consultTimeout)
+	defer cancel()
 	status, err := d.status(ctx, account, c.Clave)
 	if err != nil {
 		return nil, "", err

@@ -57,11 +57,6 @@ func (a account) say(level Level, check, format string, args ...any) {
 	a.Doctor.say(level, check, "%s %s: %s", a.Company.Emisor.RUC, a.Ambiente, fmt.Sprintf(format, args...))
 }
 
-// command is a command line for this account.
-func (a account) command(name, rest string) string {
-	return fmt.Sprintf("`unavez %s --ruc %s --env %s %s`", name, a.Company.Emisor.RUC, a.Ambiente, rest)
-}
-
 func (d *Doctor) checkAccount(q database.Querier, s *store.Standing) error {
 	a := account{d, s}
 	if err := a.checkSeries(q); err != nil {
@@ -78,7 +73,7 @@ func (a account) checkSeries(q database.Querier) error {
 	}
 	if len(all) == 0 && a.Ambiente == comprobante.Produccion {
 		a.say(Failure, "series", "it has an API key but no open series, so it can issue nothing. Open one with %s.",
-			a.command("series set", "--type facturas --series 001-001 --next N"))
+			a.SeriesCommand(comprobante.Factura, "001-001"))
 		return nil
 	}
 	sound := true
@@ -87,7 +82,7 @@ func (a account) checkSeries(q database.Querier) error {
 		switch {
 		case s.Held:
 			a.say(Failure, "series", "%s is on hold at %d. Find its last number on the SRI's portal, then run %s.",
-				name, s.Next, a.command("series set", "--type "+s.Tipo.Route()+" --series "+s.Code+" --next N"))
+				name, s.Next, a.SeriesCommand(s.Tipo, s.Code))
 		case left < fewNumbers:
 			// Only a warning at zero too: a series that is used up stays so for ever.
 			a.say(Warning, "series", "%s has %d numbers left. Move to another emission point.", name, left)
@@ -127,11 +122,11 @@ func (a account) checkCredits(q database.Querier) error {
 	if err != nil {
 		return err
 	}
-	switch left, add := *a.Credits, a.command("credits add", "N"); {
+	switch left, add := *a.Credits, a.Command("credits add", "N"); {
 	case left == 0:
 		a.say(Failure, "credits", "none left, so it can issue nothing. Add some with %s.", add)
-	case left < recent:
-		a.say(Warning, "credits", "%d left, fewer than the %d issued in the last 7 days. Add some with %s.", left, recent, add)
+	case store.LowCredits(left, recent):
+		a.say(Warning, "credits", "only %d left, and %d were issued in the last 7 days. Add some with %s.", left, recent, add)
 	default:
 		a.say(OK, "credits", "%d left.", left)
 	}

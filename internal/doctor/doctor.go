@@ -75,7 +75,7 @@ func (d *Doctor) Run(ctx context.Context) error {
 	if len(inUse) == 0 {
 		d.say(Warning, "sri", "not tried, nor the clock against it, as no environment has an API key. Make one with `unavez key create`.")
 	}
-	for _, ambiente := range store.Ambientes {
+	for _, ambiente := range comprobante.Ambientes {
 		if account := inUse[ambiente]; account != nil {
 			d.checkSRI(ctx, account)
 		}

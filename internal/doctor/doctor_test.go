@@ -89,15 +89,15 @@ func TestCertificates(t *testing.T) {
 func TestSeriesAndCredits(t *testing.T) {
 	each(t, func(t *testing.T, e *servertest.Env) {
 		e.NewClient(servertest.RUC, comprobante.Produccion)
-		e.Meter(3)
+		e.Meter(11)
 		key := store.SeriesKey{AccountID: e.Account.ID, Tipo: comprobante.Factura, Code: "001-001"}
-		servertest.Must(t, e.Server.Tenants.SetSeries(t.Context(), key, store.LastNumber-9))
-		finds(t, e, "failure series", "produccion: it has an API key but no open series", "warning series", "10 numbers left",
-			"ok credits", "3 left", "ok sri produccion", "answered")
-		for range 2 {
+		servertest.Must(t, e.Server.Tenants.SetSeries(t.Context(), key, store.LastNumber-19))
+		finds(t, e, "failure series", "produccion: it has an API key but no open series", "warning series", "20 numbers left",
+			"ok credits", "11 left", "ok sri produccion", "answered")
+		for range 10 {
 			e.Issue(comprobante.Factura, servertest.Factura)
 		}
-		finds(t, e, "warning credits", "1 left, fewer than the 2")
+		finds(t, e, "warning credits", "only 1 left, and 10 were issued")
 		e.Issue(comprobante.Factura, servertest.Factura)
 		_, err := e.Server.Tenants.Hold(t.Context())
 		servertest.Must(t, err)

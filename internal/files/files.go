@@ -2,16 +2,22 @@
 package files
 
 import (
+	"context"
 	"errors"
 	"net/http"
 	"runtime"
 	"strconv"
+	"time"
+
+	"golang.org/x/sync/semaphore"
 
 	"github.com/unavez/unavez/internal/comprobante"
 	"github.com/unavez/unavez/internal/database"
+	"github.com/unavez/unavez/internal/ecuador"
 	"github.com/unavez/unavez/internal/ride"
 	"github.com/unavez/unavez/internal/sri"
 	"github.com/unavez/unavez/internal/store"
+	"github.com/unavez/unavez/internal/wire"
 )
 
 // ErrUnsigned says that the comprobante's current version has no signature yet.
@@ -34,16 +40,24 @@ func XML(q database.Querier, c *store.Comprobante) (*File, error) {
 	}
 	content := version.Signed
 	if c.Estado.WasAuthorized() {
-		content = sri.AuthorizedXML(c.Clave, c.AuthorizedAt.Time().In(comprobante.Ecuador), string(c.ParsedClave().Ambiente), content)
+		content = sri.AuthorizedXML(c.Clave, c.AuthorizedAt.Time().In(ecuador.Zone), string(c.ParsedClave().Ambiente), content)
 	}
 	return &File{c.Clave + ".xml", "application/xml; charset=utf-8", content}, nil
 }
 
 // rendering bounds the RIDEs being drawn at once, each of which takes megabytes.
-var rendering = make(chan struct{}, runtime.GOMAXPROCS(0))
+var rendering = semaphore.NewWeighted(int64(runtime.GOMAXPROCS(0)))
 
-// PDF returns the RIDE, in any state.
-func PDF(q database.Querier, catalog *comprobante.Catalog, account *store.Account, c *store.Comprobante) (*File, error) {
+const renderingWait = 3 * time.Second
+
+// PDF returns the RIDE, in any state. It refuses rather than wait long for its turn.
+func PDF(ctx context.Context, q database.Querier, catalog *comprobante.Catalog, account *store.Account, c *store.Comprobante) (*File, error) {
+	ctx, cancel := context.WithTimeout(ctx, renderingWait)
+	defer cancel()
+	if rendering.Acquire(ctx, 1) != nil {
+		return nil, wire.Unavailable.Refuse("Hay demasiados RIDE en cola. Pida este de nuevo en unos segundos.").RetryIn(renderingWait)
+	}
+	defer rendering.Release(1)
 	version, err := store.CurrentVersion(q, c)
 	if err != nil {
 		return nil, err
@@ -52,8 +66,6 @@ func PDF(q database.Querier, catalog *comprobante.Catalog, account *store.Accoun
 	if err != nil {
 		return nil, err
 	}
-	rendering <- struct{}{}
-	defer func() { <-rendering }()
 	content, err := ride.Render(ride.Input{
 		XML: version.Document, Estado: string(c.Estado), AuthorizedAt: c.AuthorizedAt.Time(), Logo: logo, Catalog: catalog,
 	})

@@ -14,7 +14,7 @@ import (
 	"golang.org/x/text/encoding/charmap"
 )
 
-// Policy is one dialect's rules. The two dialects differ in nothing else.
+// Policy is one dialect's rules for idempotency keys.
 type Policy struct {
 	// StoresAnswer repeats the first answer, a refusal too, byte for byte.
 	// Otherwise a replay shows the comprobante as it is now, and a refusal leaves the key free.

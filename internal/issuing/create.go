@@ -2,7 +2,6 @@ package issuing
 
 import (
 	"errors"
-	"fmt"
 	"math/rand/v2"
 
 	"github.com/unavez/unavez/internal/comprobante"
@@ -37,8 +36,7 @@ func (o *order) create(tx *database.Tx, key, duplicateOf string) (*store.Comprob
 		return nil, err
 	}
 	if series.Credits != nil && *series.Credits < 1 {
-		return nil, wire.InsufficientCredits.Refuse("No quedan créditos y no se creó nada. Agregue más con `unavez credits add --ruc %s --env %s N`.",
-			o.account.Company.Emisor.RUC, o.account.Ambiente)
+		return nil, wire.InsufficientCredits.Refuse("No quedan créditos y no se creó nada. Agregue más con %s.", o.account.Command("credits add", "N"))
 	}
 
 	clave := comprobante.Clave{
@@ -80,19 +78,14 @@ func (o *order) lockSeries(tx *database.Tx, draft *comprobante.Draft) (*store.Is
 	}
 	switch {
 	case errors.Is(err, database.ErrNotFound):
-		return nil, wire.IssuerNotReady.Refuse("La serie %s no está abierta. Ábrala con su siguiente número libre: %s.", key.Code, o.seriesCommand(key))
+		return nil, wire.IssuerNotReady.Refuse("La serie %s no está abierta. Ábrala con su siguiente número libre: %s.", key.Code, o.account.SeriesCommand(key.Tipo, key.Code))
 	case err != nil:
 		return nil, err
 	case series.Held:
 		return nil, wire.IssuerNotReady.Refuse("La serie %s está detenida porque el SRI podría tener ya sus siguientes números. "+
-			"Revise el último en el portal del SRI y confirme el siguiente: %s.", key.Code, o.seriesCommand(key))
+			"Revise el último en el portal del SRI y confirme el siguiente: %s.", key.Code, o.account.SeriesCommand(key.Tipo, key.Code))
 	case series.Next > store.LastNumber:
 		return nil, wire.IssuerNotReady.Refuse("La serie %s agotó sus números. Use otro punto de emisión; ábralo con `unavez series set`.", key.Code)
 	}
 	return series, nil
-}
-
-func (o *order) seriesCommand(key store.SeriesKey) string {
-	return fmt.Sprintf("`unavez series set --ruc %s --env %s --type %s --series %s --next N`",
-		o.account.Company.Emisor.RUC, o.account.Ambiente, key.Tipo.Route(), key.Code)
 }

@@ -13,6 +13,7 @@ import (
 
 	"github.com/unavez/unavez/internal/comprobante"
 	"github.com/unavez/unavez/internal/database"
+	"github.com/unavez/unavez/internal/ecuador"
 	"github.com/unavez/unavez/internal/files"
 	"github.com/unavez/unavez/internal/store"
 )
@@ -87,7 +88,7 @@ type book struct {
 
 func (e *Exporter) newBook(q database.Querier, archive *zip.Writer, p part) *book {
 	return &book{
-		Exporter: e, part: p, q: q, archive: archive, now: e.DB.Now().Time().In(comprobante.Ecuador),
+		Exporter: e, part: p, q: q, archive: archive, now: e.DB.Now().Time().In(ecuador.Zone),
 		folder: ambienteFolders[p.account.Ambiente] + p.account.Company.Emisor.RUC + "/",
 		totals: newTotals(), missing: map[int64]string{},
 	}

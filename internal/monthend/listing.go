@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/unavez/unavez/internal/comprobante"
+	"github.com/unavez/unavez/internal/ecuador"
 	"github.com/unavez/unavez/internal/store"
 )
 
@@ -48,7 +49,7 @@ func (b *book) writeRow(s *sheet, c *store.Comprobante, rates []comprobante.Tari
 	writeAmounts(s, rates, &c.Summary)
 	authorized := ""
 	if c.Estado.WasAuthorized() {
-		authorized = c.AuthorizedAt.Time().In(comprobante.Ecuador).Format(time.DateTime)
+		authorized = c.AuthorizedAt.Time().In(ecuador.Zone).Format(time.DateTime)
 	}
 	s.plain(authorized)
 	s.code(c.Summary.Referencia)

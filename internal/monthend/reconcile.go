@@ -56,7 +56,7 @@ func (r *Reconciler) Run(ctx context.Context, scope Scope) error {
 			return err
 		}
 	}
-	for _, ambiente := range store.Ambientes {
+	for _, ambiente := range comprobante.Ambientes {
 		if silent[ambiente].down.Load() {
 			err = errors.Join(err, fmt.Errorf("gave up on %s, where the SRI is not answering", ambiente))
 		}

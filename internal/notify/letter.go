@@ -3,6 +3,7 @@ package notify
 import (
 	"bytes"
 	"cmp"
+	"context"
 	_ "embed" // for letter.txt
 	"errors"
 	netmail "net/mail"
@@ -12,7 +13,7 @@ import (
 	"github.com/wneessen/go-mail"
 
 	"github.com/unavez/unavez/internal/comprobante"
-	"github.com/unavez/unavez/internal/database"
+	"github.com/unavez/unavez/internal/ecuador"
 	"github.com/unavez/unavez/internal/files"
 	"github.com/unavez/unavez/internal/store"
 )
@@ -52,7 +53,8 @@ func newLetter(account *store.Account, c *store.Comprobante) *letter {
 
 // compose writes a delivery's message. It is plain text, and of what a client
 // sent only the checked address stands in a header.
-func (s *Service) compose(q database.Querier, d *store.Delivery, c *store.Comprobante) (*mail.Msg, error) {
+func (s *Service) compose(ctx context.Context, d *store.Delivery, c *store.Comprobante) (*mail.Msg, error) {
+	q := s.db.Read(ctx)
 	account, err := store.AccountByID(q, c.AccountID)
 	if err != nil {
 		return nil, err
@@ -64,12 +66,12 @@ func (s *Service) compose(q database.Querier, d *store.Delivery, c *store.Compro
 	message.ToMailAddress(&netmail.Address{Address: d.Destination})
 	// The same id in every attempt lets a mailbox drop a second copy.
 	message.SetMessageIDWithValue(d.PublicID + from.Address[strings.LastIndexByte(from.Address, '@'):])
-	message.SetDateWithValue(s.db.Now().Time().In(comprobante.Ecuador))
+	message.SetDateWithValue(s.db.Now().Time().In(ecuador.Zone))
 	message.SetGenHeader("Auto-Submitted", "auto-generated")
 
 	var subject strings.Builder
 	xml, errXML := files.XML(q, c)
-	pdf, errPDF := files.PDF(q, s.catalog, account, c)
+	pdf, errPDF := files.PDF(ctx, q, s.catalog, account, c)
 	if err := errors.Join(errXML, errPDF, letterTemplate.ExecuteTemplate(&subject, "subject", l)); err != nil {
 		return nil, err
 	}

@@ -37,13 +37,13 @@ func (s *Service) checkMailer() error {
 // any work starts, and every minute.
 func (s *Service) AnnounceMailer(ctx context.Context) error {
 	return s.db.Write(ctx, func(tx *database.Tx) error {
-		seen, err := store.MailerSeen(tx)
+		seen, err := store.MailerSeen.Get(tx)
 		switch {
 		case err != nil:
 		case s.SendsMail():
-			store.SetMailerSeen(tx, tx.Now())
+			store.MailerSeen.Set(tx, tx.Now())
 		case seen != 0 && (!s.db.Shared() || tx.Now().Sub(seen) > mailerLasts):
-			store.SetMailerSeen(tx, 0)
+			store.MailerSeen.Set(tx, 0)
 		}
 		return err
 	})
@@ -54,7 +54,7 @@ func queueBuyerMail(tx *database.Tx, c *store.Comprobante) error {
 	if !c.Estado.WasAuthorized() || c.Estado == store.Autorizado && c.Summary.Email == "" || c.ParsedClave().Ambiente != comprobante.Produccion {
 		return nil
 	}
-	if seen, err := store.MailerSeen(tx); err != nil || seen == 0 {
+	if seen, err := store.MailerSeen.Get(tx); err != nil || seen == 0 {
 		return err
 	}
 	addresses := c.Summary.Email
@@ -170,7 +170,7 @@ func (s *Service) mail(ctx context.Context, d *store.Delivery) (result, error) {
 	if d.Event != eventOf[c.Estado] {
 		return result{estado: store.DeliveryCancelled, detail: "No se envió porque el comprobante fue anulado."}, nil
 	}
-	message, err := s.compose(s.db.Read(ctx), d, c)
+	message, err := s.compose(ctx, d, c)
 	if err != nil {
 		return result{}, err
 	}

@@ -33,7 +33,7 @@ func notifyRoutes(d *wire.Dialect) []route {
 		description: "Los envíos a webhooks y por correo, con sus intentos, del más reciente al más antiguo.",
 		parameters: append([]Parameter{
 			query("webhook_id", "Solo las de este webhook.", text()),
-			query("canal", "Solo los correos. No se combina con `webhook_id`.", enum("", wire.CanalCorreo)),
+			query("canal", "Solo las de este canal. `correo` no se combina con `webhook_id`.", enum("", wire.CanalWebhook, wire.CanalCorreo)),
 			query("comprobante_id", "Solo las de este comprobante.", text()),
 			query("estado", "Solo las que están en este estado.", ref("EstadoEntrega")),
 		}, paging()...),

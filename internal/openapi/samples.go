@@ -8,13 +8,14 @@ import (
 	"github.com/unavez/unavez/examples"
 	"github.com/unavez/unavez/internal/comprobante"
 	"github.com/unavez/unavez/internal/database"
+	"github.com/unavez/unavez/internal/ecuador"
 	"github.com/unavez/unavez/internal/jsontree"
 	"github.com/unavez/unavez/internal/store"
 	"github.com/unavez/unavez/internal/wire"
 )
 
 var (
-	sampleTime   = time.Date(2027, 1, 4, 10, 15, 0, 0, comprobante.Ecuador)
+	sampleTime   = time.Date(2027, 1, 4, 10, 15, 0, 0, ecuador.Zone)
 	sampleCuenta = wire.Cuenta{
 		RUC: "1799999999001", RazonSocial: "Tostadora de Ejemplo S.A.", Ambiente: comprobante.Pruebas,
 		Creditos: new(int64(480)), Certificado: wire.Certificado{VenceEn: sampleTime.AddDate(1, 0, 0)},

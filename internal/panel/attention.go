@@ -68,11 +68,6 @@ func cases(found int, one, many string) string {
 	return counted(int64(found), one, many)
 }
 
-// accountFlags name the account in a command.
-func (v *visit) accountFlags() string {
-	return fmt.Sprintf("--ruc %s --env %s", v.account.Company.Emisor.RUC, v.account.Ambiente)
-}
-
 func (v *visit) heldSeries() (*concern, error) {
 	all, err := store.SeriesOf(v.read(), v.account.ID)
 	var held int64
@@ -80,8 +75,8 @@ func (v *visit) heldSeries() (*concern, error) {
 	for _, series := range all {
 		if series.Held {
 			held++
-			commands += fmt.Sprintf("\n%s %s, que aquí va por el %d: `unavez series set %s --type %s --series %s --next N`",
-				series.Tipo.Title(), series.Code, series.Next, v.accountFlags(), series.Tipo.Route(), series.Code)
+			commands += fmt.Sprintf("\n%s %s, que aquí va por el %d: %s",
+				series.Tipo.Title(), series.Code, series.Next, v.account.SeriesCommand(series.Tipo, series.Code))
 		}
 	}
 	if held == 0 {
@@ -117,7 +112,7 @@ func (v *visit) lowCredits() (*concern, error) {
 	}
 	c := &concern{
 		Anchor: "creditos", Tone: g.Tone, Title: "Quedan pocos créditos: " + g.Value,
-		Advice: "Cada comprobante usa un crédito, y sin créditos no se puede emitir. Añada más con `unavez credits add " + v.accountFlags() + " 1000`.",
+		Advice: "Cada comprobante usa un crédito, y sin créditos no se puede emitir. Añada más con " + v.account.Command("credits add", "1000") + ".",
 	}
 	if g.Tone == bad {
 		c.Title = "No quedan créditos"
@@ -133,7 +128,7 @@ func (v *visit) rejected() (*concern, error) {
 	return &concern{
 		Anchor: "rechazados", Tone: bad, Title: cases(len(found), "comprobante rechazado", "comprobantes rechazados") + " sin resolver",
 		Advice: "Un comprobante rechazado no tiene validez tributaria. Ábralo para ver la causa y qué hacer; al reenviarlo conserva su número y no usa otro crédito. " +
-			"Si muchos tienen la misma causa, use `unavez resend " + v.accountFlags() + " --codigo CÓDIGO`.",
+			"Si muchos tienen la misma causa, use " + v.account.Command("resend", "--codigo CÓDIGO") + ".",
 		More: searchPath + "?estado=" + rejectedFilter, Comprobantes: found,
 	}, err
 }

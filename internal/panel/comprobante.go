@@ -12,11 +12,8 @@ import (
 	"github.com/unavez/unavez/internal/wire"
 )
 
-const (
-	// resultWait lets the page that follows a resend show its result, when the SRI is quick.
-	resultWait     = 3 * time.Second
-	consultTimeout = 25 * time.Second
-)
+// resultWait lets the page that follows a resend show its result, when the SRI is quick.
+const resultWait = 3 * time.Second
 
 type detail struct {
 	wire.Comprobante
@@ -91,7 +88,7 @@ func (v *visit) xml(c *store.Comprobante) error {
 }
 
 func (v *visit) pdf(c *store.Comprobante) error {
-	file, err := files.PDF(v.read(), v.Issuing.Catalog, v.account, c)
+	file, err := files.PDF(v.ctx, v.read(), v.Issuing.Catalog, v.account, c)
 	if err == nil {
 		// Some browsers hold their own PDF viewer to the response's policy.
 		v.w.Header().Set("Content-Security-Policy", noFraming)
@@ -116,9 +113,7 @@ func (v *visit) resend(c *store.Comprobante) error {
 }
 
 func (v *visit) consult(c *store.Comprobante) error {
-	ctx, cancel := context.WithTimeout(v.ctx, consultTimeout)
-	defer cancel()
-	_, status, err := v.Dispatcher.Consult(ctx, v.account, c)
+	_, status, err := v.Dispatcher.Consult(v.ctx, v.account, c)
 	done := notice{neutral, "En el SRI consta como " + string(status) + "."}
 	if silence := new(sri.Error); errors.As(err, &silence) {
 		done, err = notice{bad, silence.Text + " El comprobante no cambió; repita la consulta más tarde."}, nil

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/unavez/unavez/internal/comprobante"
+	"github.com/unavez/unavez/internal/ecuador"
 	"github.com/unavez/unavez/internal/server/servertest"
 	"github.com/unavez/unavez/internal/store"
 	"github.com/unavez/unavez/internal/tenants"
@@ -36,7 +37,7 @@ func fillMonth(t *testing.T, e *servertest.Env) {
 	for ago := 29; ago >= 0; ago-- {
 		e.Clock.Set(end.AddDate(0, 0, -ago))
 		sales := 22 + random.IntN(16)
-		if weekday := e.Clock.Now().In(comprobante.Ecuador).Weekday(); weekday == time.Saturday || weekday == time.Sunday {
+		if weekday := e.Clock.Now().In(ecuador.Zone).Weekday(); weekday == time.Saturday || weekday == time.Sunday {
 			sales /= 3
 		}
 		if ago == 5 || ago == 3 { // a key that comes back after its life

@@ -14,8 +14,6 @@ const (
 	latestShown = 6
 	// promptResult is longer than an SRI that works takes to decide.
 	promptResult = time.Minute
-	// fewCredits is low whatever the pace of issuing.
-	fewCredits = 10
 )
 
 type overview struct {
@@ -98,7 +96,6 @@ func (v *visit) backlog(waiting int64, oldest database.Time) gauge {
 	return g
 }
 
-// credits calls a balance low when it would not last another week like the last.
 func (v *visit) credits() (gauge, error) {
 	const name = "Créditos"
 	balance, err := store.Credits(v.read(), v.account.ID)
@@ -109,7 +106,7 @@ func (v *visit) credits() (gauge, error) {
 	g := gauge{name, good, number(*balance), counted(week, "emitido", "emitidos") + " en 7 días"}
 	if *balance == 0 {
 		g.Tone = bad
-	} else if *balance <= max(week, fewCredits) {
+	} else if store.LowCredits(*balance, week) {
 		g.Tone = wary
 	}
 	return g, err

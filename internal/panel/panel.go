@@ -36,6 +36,8 @@ type Panel struct {
 	Dispatcher *dispatch.Dispatcher
 	Notify     *notify.Service
 	Log        *slog.Logger
+	// CheckRate is the API's limit for each key, which the pages share.
+	CheckRate func(apiKeyID int64) error
 }
 
 // Mount adds everything under /panel.

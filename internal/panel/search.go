@@ -98,7 +98,7 @@ func (v *visit) search() error {
 // readLookup refuses a filter that it cannot apply: dropping it would answer another question.
 func readLookup(query url.Values) (l store.Lookup, problem string) {
 	l.Text, l.Thorough = strings.TrimSpace(query.Get("q")), query.Get("nombres") == "todos"
-	l.Tipo = store.TipoNamed(query.Get("tipo"))
+	l.Tipo = comprobante.TipoNamed(query.Get("tipo"))
 	l.From, _ = comprobante.ParseDate(query.Get("desde")) // a bad date is "", and is told from none below
 	l.To, _ = comprobante.ParseDate(query.Get("hasta"))
 	estado := slices.IndexFunc(estadoChoices, func(c choice) bool { return c.Value == query.Get("estado") })

@@ -116,6 +116,9 @@ func (v *visit) checkForm() error {
 func signedIn(handle func(*visit) error) func(*visit) error {
 	return func(v *visit) error {
 		if v.key != nil {
+			if err := v.CheckRate(v.key.ID); err != nil {
+				return err
+			}
 			return handle(v)
 		}
 		if address := v.r.URL.RequestURI(); v.r.Method == http.MethodGet && len(address) <= longestReturn {

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/unavez/unavez/internal/comprobante"
+	"github.com/unavez/unavez/internal/server"
 	"github.com/unavez/unavez/internal/server/servertest"
 	"github.com/unavez/unavez/internal/store"
 )
@@ -110,6 +111,13 @@ func TestEveryFormNeedsItsTokenAndOrigin(t *testing.T) {
 			t.Errorf("a refused form took effect: %d versions", versions)
 		}
 	})
+}
+
+func TestThePanelSharesItsKeysRateLimit(t *testing.T) {
+	servertest.Each(t, func(t *testing.T, e *servertest.Env) {
+		v := signIn(t, e.Client)
+		servertest.Eventually(t, "a page is refused", func() bool { return v.get("/panel").Status == http.StatusTooManyRequests })
+	}, func(config *server.Config) { config.RateLimit = 1 })
 }
 
 func TestAKeySeesOnlyItsOwnAccount(t *testing.T) {

@@ -25,7 +25,7 @@ func Backup(ctx context.Context, db *database.DB, path string) (time.Time, error
 	at := db.Now()
 	return at.Time(), durable.WriteFile(path, func(file *os.File) error {
 		err := db.Backup(ctx, file, func(tx *database.Tx) error {
-			store.MarkBackup(tx, at)
+			store.BackupTime.Set(tx, at)
 			// For whoever copies the file into a data folder instead of restoring it.
 			return hold(tx)
 		})

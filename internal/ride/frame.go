@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/unavez/unavez/internal/comprobante"
+	"github.com/unavez/unavez/internal/ecuador"
 )
 
 // sideWidth is the width of the document's name at the top and of its totals at the bottom.
@@ -78,7 +79,7 @@ func (r *ride) authorisation(f *flow) {
 	if r.standing.authorised {
 		claveName = "Número de autorización y clave de acceso"
 		if !r.authorizedAt.IsZero() {
-			date = r.authorizedAt.In(comprobante.Ecuador).Format("02/01/2006 15:04:05")
+			date = r.authorizedAt.In(ecuador.Zone).Format("02/01/2006 15:04:05")
 		}
 	}
 	f.beside(barcodeWidth, func(f *flow) {

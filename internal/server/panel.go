@@ -9,7 +9,7 @@ import (
 func (s *Server) wirePanel(context.Context) error {
 	(&panel.Panel{
 		DB: s.DB, Vault: s.vault, Tenants: s.Tenants, Log: s.config.Log,
-		Issuing: s.api.Issuing, Dispatcher: s.api.Dispatcher, Notify: s.api.Notify,
+		Issuing: s.api.Issuing, Dispatcher: s.api.Dispatcher, Notify: s.api.Notify, CheckRate: s.api.CheckRate,
 	}).Mount(s.mux)
 	return nil
 }

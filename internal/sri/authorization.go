@@ -7,7 +7,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/unavez/unavez/internal/sri/soap"
+	"github.com/unavez/unavez/internal/ecuador"
 )
 
 // State is the SRI's verdict on one version of a document.
@@ -49,9 +49,10 @@ func (r *reply) authorizations(clave string) ([]Authorization, error) {
 	list := make([]Authorization, len(r.Autorizaciones))
 	for i, entry := range r.Autorizaciones {
 		a := Authorization{
-			State: state(entry.Estado), Numero: strings.TrimSpace(entry.Numero), Fecha: parseFecha(entry.Fecha),
+			State: state(entry.Estado), Numero: strings.TrimSpace(entry.Numero),
 			Comprobante: entry.Comprobante, Messages: tidy(entry.Messages),
 		}
+		a.Fecha, _ = ecuador.ParseDateTime(entry.Fecha) // zero if it is missing
 		switch {
 		case another(a.Numero, clave) || another(claveOf(a.Comprobante), clave):
 			return nil, mismatch()
@@ -81,16 +82,6 @@ func state(estado string) State {
 	}
 }
 
-// parseFecha reads an xs:dateTime, whose zone is optional.
-func parseFecha(text string) time.Time {
-	for _, layout := range []string{time.RFC3339, "2006-01-02T15:04:05"} {
-		if fecha, err := time.ParseInLocation(layout, strings.TrimSpace(text), soap.Ecuador); err == nil {
-			return fecha
-		}
-	}
-	return time.Time{}
-}
-
 // AuthorizedXML returns the file that buyers receive: the signed document inside
 // its authorisation. The ambiente is "pruebas" or "produccion". A zero fecha is
 // left out.
@@ -99,7 +90,7 @@ func AuthorizedXML(numero string, fecha time.Time, ambiente string, signed []byt
 	out.WriteString(`<?xml version="1.0" encoding="UTF-8"?>` + "\n<autorizacion><estado>AUTORIZADO</estado>")
 	out.WriteString("<numeroAutorizacion>" + escape(numero) + "</numeroAutorizacion>")
 	if !fecha.IsZero() {
-		out.WriteString("<fechaAutorizacion>" + fecha.In(soap.Ecuador).Format(time.RFC3339) + "</fechaAutorizacion>")
+		out.WriteString("<fechaAutorizacion>" + fecha.In(ecuador.Zone).Format(time.RFC3339) + "</fechaAutorizacion>")
 	}
 	name := "PRUEBAS"
 	if ambiente == "produccion" {

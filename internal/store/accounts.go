@@ -1,12 +1,12 @@
 package store
 
 import (
+	"fmt"
+	"strings"
+
 	"github.com/unavez/unavez/internal/comprobante"
 	"github.com/unavez/unavez/internal/database"
 )
-
-// Ambientes lists the environments. Every company has an account in each.
-var Ambientes = []comprobante.Ambiente{comprobante.Pruebas, comprobante.Produccion}
 
 // Account is a company in one environment: all that an API key can see.
 type Account struct {
@@ -68,4 +68,19 @@ func StopMetering(tx *database.Tx, accountID int64) error {
 	AddCredits(tx, accountID, -*balance)
 	tx.Exec(`UPDATE accounts SET credits = NULL WHERE id = ?`, accountID)
 	return nil
+}
+
+// Command is a command line for this account, as advice quotes it.
+func (a *Account) Command(name, rest string) string {
+	return fmt.Sprintf("`unavez %s --ruc %s --env %s %s`", name, a.Company.Emisor.RUC, a.Ambiente, rest)
+}
+
+// SeriesCommand is the Command that opens or confirms a series.
+func (a *Account) SeriesCommand(tipo comprobante.Tipo, code string) string {
+	return a.Command("series set", "--type "+tipo.Route()+" --series "+code+" --next N")
+}
+
+// SeriesID names one of the account's series in listings and reports.
+func (a *Account) SeriesID(s *Series) string {
+	return strings.Join([]string{a.Company.Emisor.RUC, string(a.Ambiente), s.Tipo.Route(), s.Code}, "/")
 }

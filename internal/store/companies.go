@@ -48,7 +48,7 @@ func Companies(q database.Querier) ([]Company, error) {
 func InsertCompany(tx *database.Tx, c *Company) (err error) {
 	c.ID, err = tx.Insert(`INSERT INTO companies (ruc, emisor, key_ttl, certificate_id) VALUES (?, ?, ?, ?)`,
 		c.Emisor.RUC, jsonText(c.Emisor), int64(c.KeyTTL), c.CertificateID)
-	for _, ambiente := range Ambientes {
+	for _, ambiente := range comprobante.Ambientes {
 		tx.Exec(`INSERT INTO accounts (company_id, ambiente) VALUES (?, ?)`, c.ID, ambiente)
 	}
 	return err

@@ -3,7 +3,6 @@ package store
 import (
 	"cmp"
 	"math"
-	"strconv"
 	"strings"
 
 	"github.com/unavez/unavez/internal/database"
@@ -152,22 +151,4 @@ func OldDeliveries(q database.Querier, before database.Time, limit int) ([]Deliv
 func DeleteDelivery(tx *database.Tx, id int64, before database.Time) (bool, error) {
 	deleted, err := tx.Change(`DELETE FROM deliveries WHERE id = ? AND queued_at < ?`, id, before)
 	return deleted == 1, err
-}
-
-const mailerSetting = "mailer_seen"
-
-// MailerSeen is when a server that sends e-mail last said so, or zero if none does.
-func MailerSeen(q database.Querier) (database.Time, error) {
-	values, err := database.Values[[]byte](q, `SELECT value FROM settings WHERE name = ?`, mailerSetting)
-	if err != nil || len(values) == 0 {
-		return 0, err
-	}
-	seen, err := strconv.ParseInt(string(values[0]), 10, 64)
-	return database.Time(seen), err
-}
-
-// SetMailerSeen changes what MailerSeen returns.
-func SetMailerSeen(tx *database.Tx, seen database.Time) {
-	tx.Exec(`INSERT INTO settings (name, value) VALUES (?, ?) ON CONFLICT (name) DO UPDATE SET value = excluded.value`,
-		mailerSetting, strconv.AppendInt(nil, int64(seen), 10))
 }

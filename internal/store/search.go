@@ -172,13 +172,3 @@ func Walk(q database.Querier, f Filter, visit func(*Comprobante) error) error {
 		f.Cursor = page[len(page)-1].ID
 	}
 }
-
-// TipoNamed returns the type that a person means by its name or its route, or "".
-func TipoNamed(name string) comprobante.Tipo {
-	for _, tipo := range comprobante.Tipos {
-		if strings.EqualFold(name, string(tipo)) || strings.EqualFold(name, tipo.Route()) {
-			return tipo
-		}
-	}
-	return ""
-}

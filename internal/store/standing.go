@@ -7,6 +7,9 @@ import (
 	"github.com/unavez/unavez/internal/database"
 )
 
+// LowCredits reports whether a balance is tiny, or would not outlast another week like the last.
+func LowCredits(balance, issuedInWeek int64) bool { return balance <= max(issuedInWeek, 10) }
+
 // Standing is how an account is doing, for monitoring.
 type Standing struct {
 	Account

@@ -12,8 +12,6 @@ import (
 
 	"github.com/go-json-experiment/json"
 	"github.com/google/uuid"
-
-	"github.com/unavez/unavez/internal/database"
 )
 
 var idEncoding = base32.NewEncoding("0123456789abcdefghjkmnpqrstvwxyz").WithPadding(base32.NoPadding)
@@ -46,14 +44,4 @@ func jsonText(value any) string {
 		panic(err)
 	}
 	return string(text)
-}
-
-// Setting returns a stored setting, or database.ErrNotFound.
-func Setting(q database.Querier, name string) ([]byte, error) {
-	return database.Value[[]byte](q, `SELECT value FROM settings WHERE name = ?`, name)
-}
-
-// InitSetting stores a setting unless it already has a value.
-func InitSetting(tx *database.Tx, name string, value []byte) {
-	tx.Exec(`INSERT INTO settings (name, value) VALUES (?, ?) ON CONFLICT DO NOTHING`, name, value)
 }

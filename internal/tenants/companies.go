@@ -64,7 +64,7 @@ func (d *Directory) SetCompany(ctx context.Context, ruc string, change CompanyCh
 		if change.Signer == nil {
 			return nil
 		}
-		for _, ambiente := range store.Ambientes {
+		for _, ambiente := range comprobante.Ambientes {
 			account, err := store.AccountByRUC(tx, ruc, ambiente)
 			if err != nil {
 				return err

@@ -10,6 +10,7 @@ import (
 
 	"github.com/unavez/unavez/internal/comprobante"
 	"github.com/unavez/unavez/internal/database"
+	"github.com/unavez/unavez/internal/ecuador"
 	"github.com/unavez/unavez/internal/sri"
 	"github.com/unavez/unavez/internal/store"
 )
@@ -127,7 +128,7 @@ type Certificado struct {
 }
 
 // Time is an instant as clients see it: in Ecuador's zone, to the second.
-func Time(t database.Time) time.Time { return t.Time().Truncate(time.Second).In(comprobante.Ecuador) }
+func Time(t database.Time) time.Time { return t.Time().Truncate(time.Second).In(ecuador.Zone) }
 
 // OrNull makes empty text a JSON null.
 func OrNull[T ~string](text T) *T {
@@ -137,7 +138,7 @@ func OrNull[T ~string](text T) *T {
 	return &text
 }
 
-// Encode returns the JSON of one of this package's types, which cannot fail.
+// Encode returns the JSON of one of our own types, which cannot fail.
 func Encode(value any) []byte {
 	body, err := json.Marshal(value, jsontext.AllowInvalidUTF8(true))
 	if err != nil {

@@ -3,7 +3,6 @@ package wire
 import (
 	"time"
 
-	"github.com/unavez/unavez/internal/comprobante"
 	"github.com/unavez/unavez/internal/store"
 )
 
@@ -123,9 +122,4 @@ func NewEntregas(deliveries []store.Delivery) Entregas {
 		view.Datos = append(view.Datos, NewEntrega(&deliveries[i]))
 	}
 	return view
-}
-
-// InvalidField refuses a request for the fault of one member.
-func InvalidField(campo, codigo, mensaje string) *Refusal {
-	return Invalid(comprobante.Fault{Campo: campo, Codigo: codigo, Mensaje: mensaje})
 }

@@ -74,3 +74,8 @@ type Problem struct {
 func (d *Dialect) Problem(r *Refusal) Problem {
 	return Problem{Title: r.Kind.Title, Status: r.Kind.Status, Code: d.Code(r.Kind), Detail: r.Detail, Errores: r.Faults}
 }
+
+// InvalidField refuses a request for the fault of one member.
+func InvalidField(campo, codigo, mensaje string) *Refusal {
+	return Invalid(comprobante.Fault{Campo: campo, Codigo: codigo, Mensaje: mensaje})
+}

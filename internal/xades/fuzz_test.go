@@ -40,7 +40,7 @@ func FuzzIssuerName(f *testing.F) {
 func FuzzRUC(f *testing.F) {
 	f.Add([]byte("\x30\x1f\xa0\x1d\x06\x0a\x2b\x06\x01\x04\x01\x81\xfd\x59\x03\x0b\xa0\x0f\x0c\x0d1790012345001"))
 	f.Fuzz(func(t *testing.T, subjectAltName []byte) {
-		ruc := rucIdentifier.find(&x509.Certificate{Extensions: []pkix.Extension{{Id: oidSubjectAltName, Value: subjectAltName}}})
+		ruc := rucOf(&x509.Certificate{Extensions: []pkix.Extension{{Id: oidSubjectAltName, Value: subjectAltName}}})
 		if ruc != "" && (len(ruc) != 13 || strings.Trim(ruc, "0123456789") != "") {
 			t.Errorf("RUC = %q", ruc)
 		}

@@ -7,39 +7,29 @@ import (
 	"strings"
 )
 
-// identifier says where certificates keep one of their holder's numbers.
-type identifier struct {
-	// Each authority has its own arc under 1.3.6.1.4.1, but they agree on how
-	// the OID ends, so no list of authorities is needed.
-	oidSuffix string
-	value     *regexp.Regexp
-	// Others put it in the subject, with a prefix from ETSI EN 319 412-1.
-	inSubject *regexp.Regexp
-}
-
 var (
-	rucIdentifier    = identifier{".3.11", regexp.MustCompile(`^\d{13}$`), regexp.MustCompile(`^(?:TIN|VAT)EC-(\d{13})$`)}
-	cedulaIdentifier = identifier{".3.1", regexp.MustCompile(`^\d{10}$`), regexp.MustCompile(`^IDCEC-(\d{10})$`)}
+	rucPattern = regexp.MustCompile(`^\d{13}$`)
+	// rucInSubject has a prefix from ETSI EN 319 412-1.
+	rucInSubject = regexp.MustCompile(`^(?:TIN|VAT)EC-(\d{13})$`)
 
 	oidSubjectAltName = asn1.ObjectIdentifier{2, 5, 29, 17}
 )
 
 // RUC returns the RUC that the certificate carries, or "" if none is found.
-func (s *Signer) RUC() string { return rucIdentifier.find(s.cert) }
+func (s *Signer) RUC() string { return rucOf(s.cert) }
 
-// Cedula returns the holder's cédula, or "" if none is found.
-func (s *Signer) Cedula() string { return cedulaIdentifier.find(s.cert) }
-
-func (id identifier) find(cert *x509.Certificate) string {
+func rucOf(cert *x509.Certificate) string {
+	// Each authority has its own arc under 1.3.6.1.4.1, but they agree on how
+	// the OID ends, so no list of authorities is needed.
 	for _, a := range extensionAttributes(cert) {
 		oid, text := a.Type.String(), strings.TrimSpace(valueText(a.Value.Bytes))
-		if strings.HasPrefix(oid, "1.3.6.1.4.1.") && strings.HasSuffix(oid, id.oidSuffix) && id.value.MatchString(text) {
+		if strings.HasPrefix(oid, "1.3.6.1.4.1.") && strings.HasSuffix(oid, ".3.11") && rucPattern.MatchString(text) {
 			return text
 		}
 	}
 	for _, a := range cert.Subject.Names {
 		text, _ := a.Value.(string)
-		if match := id.inSubject.FindStringSubmatch(text); match != nil {
+		if match := rucInSubject.FindStringSubmatch(text); match != nil {
 			return match[1]
 		}
 	}

@@ -51,7 +51,7 @@ func Open(file []byte, password string, now time.Time) (*Signer, error) {
 func byPreference(a, b *x509.Certificate) int {
 	return cmp.Or(
 		cmp.Compare(b.KeyUsage&x509.KeyUsageDigitalSignature, a.KeyUsage&x509.KeyUsageDigitalSignature),
-		cmp.Compare(len(rucIdentifier.find(b)), len(rucIdentifier.find(a))),
+		cmp.Compare(len(rucOf(b)), len(rucOf(a))),
 		b.NotAfter.Compare(a.NotAfter),
 	)
 }

@@ -208,26 +208,26 @@ func TestNewSignerRefusesAnotherKey(t *testing.T) {
 	wantError(t, err, "does not belong")
 }
 
-func TestRUCAndCedulaAreFound(t *testing.T) {
+func TestTheRUCIsFound(t *testing.T) {
 	t.Parallel()
 	const cedula, arc = "1710034065", "1.3.6.1.4.1."
 	for name, c := range map[string]struct {
-		args        []string
-		ruc, cedula string
+		args []string
+		ruc  string
 	}{
-		"Banco Central": {[]string{"-addext", arc + "37947.3.11=ASN1:PRINTABLE:" + ruc, "-addext", arc + "37947.3.1=ASN1:PRINTABLE:" + cedula}, ruc, cedula},
-		"unknown arc":   {[]string{"-addext", arc + "32473.7.3.11=ASN1:BMP:" + ruc}, ruc, ""},
-		"bare digits":   {[]string{"-addext", arc + "37746.3.11=DER:31373930303132333435303031"}, ruc, ""},
+		"Banco Central": {[]string{"-addext", arc + "37947.3.11=ASN1:PRINTABLE:" + ruc, "-addext", arc + "37947.3.1=ASN1:PRINTABLE:" + cedula}, ruc},
+		"unknown arc":   {[]string{"-addext", arc + "32473.7.3.11=ASN1:BMP:" + ruc}, ruc},
+		"bare digits":   {[]string{"-addext", arc + "37746.3.11=DER:31373930303132333435303031"}, ruc},
 		"otherName": {[]string{"-addext", "subjectAltName=email:a@example.com,otherName:" + arc + "47286.102.3.1;UTF8:" + cedula +
-			",otherName:" + arc + "47286.102.3.11;UTF8:" + ruc}, ruc, cedula},
-		"subject":       {[]string{"-subj", "/CN=A/serialNumber=IDCEC-" + cedula + "/organizationIdentifier=TINEC-" + ruc}, ruc, cedula},
-		"a phone":       {[]string{"-addext", arc + "37947.3.8=ASN1:UTF8:0991234567"}, "", ""},
-		"not filled in": {[]string{"-addext", arc + "37947.3.11=ASN1:UTF8:NINGUNO"}, "", ""},
+			",otherName:" + arc + "47286.102.3.11;UTF8:" + ruc}, ruc},
+		"subject":       {[]string{"-subj", "/CN=A/serialNumber=IDCEC-" + cedula + "/organizationIdentifier=TINEC-" + ruc}, ruc},
+		"a phone":       {[]string{"-addext", arc + "37947.3.8=ASN1:UTF8:0991234567"}, ""},
+		"not filled in": {[]string{"-addext", arc + "37947.3.11=ASN1:UTF8:NINGUNO"}, ""},
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
-			if signer := newPair(t, keyA(), c.args...).signer(); signer.RUC() != c.ruc || signer.Cedula() != c.cedula {
-				t.Errorf("RUC = %q, cédula = %q", signer.RUC(), signer.Cedula())
+			if signer := newPair(t, keyA(), c.args...).signer(); signer.RUC() != c.ruc {
+				t.Errorf("RUC = %q", signer.RUC())
 			}
 		})
 	}

@@ -14,6 +14,8 @@ import (
 	"strconv"
 	"strings"
 	"time"
+
+	"github.com/unavez/unavez/internal/ecuador"
 )
 
 const (
@@ -78,7 +80,7 @@ func (s *Signer) signatureElement(document []byte, signingTime time.Time, n stri
 	keyInfo := part{"ds:KeyInfo", "Certificate" + n, s.keyInfo}
 	properties := part{"etsi:SignedProperties", signatureID + "-SignedProperties" + n,
 		`<etsi:SignedSignatureProperties>` +
-			`<etsi:SigningTime>` + signingTime.In(ecuador).Format(time.RFC3339) + `</etsi:SigningTime>` +
+			`<etsi:SigningTime>` + signingTime.In(ecuador.Zone).Format(time.RFC3339) + `</etsi:SigningTime>` +
 			s.signingCertificate +
 			`</etsi:SignedSignatureProperties>` +
 			`<etsi:SignedDataObjectProperties><etsi:DataObjectFormat ObjectReference="#` + documentReferenceID + `">` +

@@ -8,13 +8,12 @@ import (
 	"errors"
 	"fmt"
 	"time"
+
+	"github.com/unavez/unavez/internal/ecuador"
 )
 
 // minKeyBits is the key size that the ficha técnica asks for.
 const minKeyBits = 2048
-
-// ecuador is the mainland's time zone, which has no summer time.
-var ecuador = time.FixedZone("Ecuador", -5*60*60)
 
 // Signer signs with one certificate. It is safe for concurrent use.
 type Signer struct {
@@ -95,10 +94,10 @@ func (s *Signer) Usable(now time.Time) error {
 	switch {
 	case now.After(s.cert.NotAfter):
 		return fmt.Errorf("the certificate expired on %s: renew it with your certification authority",
-			s.cert.NotAfter.In(ecuador).Format(layout))
+			s.cert.NotAfter.In(ecuador.Zone).Format(layout))
 	case now.Before(s.cert.NotBefore):
 		return fmt.Errorf("the certificate is not yet valid: it starts on %s; wait until then, or check this machine's clock",
-			s.cert.NotBefore.In(ecuador).Format(layout))
+			s.cert.NotBefore.In(ecuador.Zone).Format(layout))
 	}
 	return nil
 }

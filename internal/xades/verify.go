@@ -10,10 +10,11 @@ import (
 	"fmt"
 	"math/big"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/beevik/etree"
+
+	"github.com/unavez/unavez/internal/ecuador"
 )
 
 // Signature is what a valid signature says of itself.
@@ -200,11 +201,8 @@ func checkSigningCertificate(properties *etree.Element, cert *x509.Certificate) 
 
 func signingTimeIn(properties *etree.Element) (time.Time, error) {
 	text := textAt(properties, "etsi:SignedSignatureProperties", "etsi:SigningTime")
-	// The zone of an xs:dateTime is optional.
-	for _, layout := range []string{time.RFC3339, strings.TrimSuffix(time.RFC3339, "Z07:00")} {
-		if signingTime, err := time.ParseInLocation(layout, text, ecuador); err == nil {
-			return signingTime, nil
-		}
+	if signingTime, err := ecuador.ParseDateTime(text); err == nil {
+		return signingTime, nil
 	}
 	return time.Time{}, fmt.Errorf("SigningTime %.100q is not a date and time", text)
 }

@@ -15,6 +15,7 @@ import (
 	"github.com/unavez/unavez/internal/database"
 	"github.com/unavez/unavez/internal/database/dbtest"
 	"github.com/unavez/unavez/internal/dispatch"
+	"github.com/unavez/unavez/internal/ecuador"
 	"github.com/unavez/unavez/internal/server"
 	"github.com/unavez/unavez/internal/sri/simulator"
 	"github.com/unavez/unavez/internal/tenants"
@@ -57,7 +58,7 @@ func Start(t testing.TB, options database.Options, configure ...func(*server.Con
 	t.Helper()
 	e := &Env{t: t, Clock: &Clock{}, Log: &Log{}}
 	if options.Clock == nil {
-		e.Clock.Set(time.Date(2027, 1, 4, 10, 0, 0, 0, comprobante.Ecuador))
+		e.Clock.Set(time.Date(2027, 1, 4, 10, 0, 0, 0, ecuador.Zone))
 		options.Clock = e.Clock.Now
 	}
 	e.SRI = simulator.New(simulator.Faults{}, options.Clock)

@@ -6,8 +6,8 @@ import (
 
 	"github.com/shopspring/decimal"
 
+	"github.com/unavez/unavez/internal/ecuador"
 	"github.com/unavez/unavez/internal/sri"
-	"github.com/unavez/unavez/internal/sri/soap"
 )
 
 const (
@@ -35,7 +35,7 @@ func (d *document) checkDates(now time.Time) *sri.Message {
 	dates := make([]time.Time, len(texts))
 	for i, text := range texts {
 		var err error
-		if dates[i], err = time.ParseInLocation(dateLayout, text, soap.Ecuador); err != nil {
+		if dates[i], err = time.ParseInLocation(dateLayout, text, ecuador.Zone); err != nil {
 			return problem("67", "%q no es una fecha dd/mm/aaaa.", text)
 		}
 	}

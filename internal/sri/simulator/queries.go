@@ -4,6 +4,7 @@ import (
 	"strconv"
 	"time"
 
+	"github.com/unavez/unavez/internal/ecuador"
 	"github.com/unavez/unavez/internal/sri/soap"
 )
 
@@ -53,7 +54,7 @@ func (r *response) verdict(clave string, v verdict) {
 }
 
 func (v verdict) fecha() string {
-	return time.UnixMilli(v.at).In(soap.Ecuador).Format("2006-01-02T15:04:05.999-07:00")
+	return time.UnixMilli(v.at).In(ecuador.Zone).Format("2006-01-02T15:04:05.999-07:00")
 }
 
 func (s *Simulator) status(clave string, step Behaviour) []byte {

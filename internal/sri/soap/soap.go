@@ -2,8 +2,6 @@
 // format: the names of the three services and a quick reader of envelopes.
 package soap
 
-import "time"
-
 // ContentType is the media type of SOAP 1.1 requests and replies.
 const ContentType = "text/xml; charset=utf-8"
 
@@ -15,9 +13,6 @@ const (
 	Open  = `<soap:Envelope xmlns:soap="` + EnvelopeNamespace + `"><soap:Body>`
 	Close = `</soap:Body></soap:Envelope>`
 )
-
-// Ecuador is the zone of the SRI's dates. It has no daylight saving.
-var Ecuador = time.FixedZone("ECT", -5*60*60)
 
 // Service names one of the SRI's web services and its only operation that
 // concerns single documents (ficha técnica, sections 7 and 8).
