@@ -8,6 +8,7 @@ services:
     build: ..
     restart: unless-stopped
     stop_grace_period: 30s
+    env_file: .env
     environment:
       UNAVEZ_DATABASE: postgres://unavez:${POSTGRES_PASSWORD:?set it in .env}@postgres/unavez?sslmode=disable
       UNAVEZ_MASTER_KEY: ${UNAVEZ_MASTER_KEY:?set it in .env}

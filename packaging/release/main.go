@@ -94,7 +94,9 @@ func writeTarball(out io.Writer, dir string) error {
 func addManual(folder string) error {
 	err := os.CopyFS(filepath.Join(folder, "docs"), os.DirFS("docs"))
 	examples, _ := filepath.Glob("examples/*.json")
-	for _, file := range append(examples, "README.md", "CHANGELOG.md", "LICENSE", "packaging/unavez.service") {
+	sdks, _ := filepath.Glob("sdk/*/README.md")
+	others := []string{"README.md", "CHANGELOG.md", "LICENSE", "packaging/unavez.service", "sdk/README.md", "internal/comprobante/catalog.csv"}
+	for _, file := range slices.Concat(examples, sdks, others) {
 		err = errors.Join(err, copyFile(file, filepath.Join(folder, file)))
 	}
 	return err
