@@ -70,7 +70,7 @@ func (s *sqlite) start(ctx context.Context) error {
 		return err
 	}
 	for range sqliteReaders {
-		reader, err := s.connect(ctx, "PRAGMA cache_size = -1024")
+		reader, err := s.connect(ctx, "PRAGMA cache_size = -256") // every commit empties it
 		if err != nil {
 			return err
 		}

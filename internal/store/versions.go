@@ -100,7 +100,10 @@ type Signature struct {
 
 // NewSignature packs a signed version. KeyInfo is that of the certificate.
 func NewSignature(comprobanteID int64, v *Version, certificateID int64, keyInfo []byte) *Signature {
-	return &Signature{comprobanteID, certificateID, v, packEnvelope(v, keyInfo)}
+	// Compressing grows a stack to 128 KiB, which the caller would keep while it waits for the SRI.
+	envelope := make(chan []byte, 1)
+	go func() { envelope <- packEnvelope(v, keyInfo) }()
+	return &Signature{comprobanteID, certificateID, v, <-envelope}
 }
 
 // Insert stores the signature. The schema refuses a second one for a version.
