@@ -24,18 +24,17 @@ func (c *call) issue(tipo comprobante.Tipo) error {
 	if err != nil {
 		return err
 	}
-	request := issuing.Request{Dialect: c.dialect, Caller: c.caller, Tipo: tipo, Key: key}
+	var wait time.Duration
 	if policy.Waits {
-		request.Wait = preferredWait(c.r.Header["Prefer"], c.Wait)
+		wait = preferredWait(c.r.Header["Prefer"], c.Wait)
 	}
-	deadline := time.Now().Add(request.Wait)
+	deadline := time.Now().Add(wait)
 	var result *issuing.Result
 	err = c.withJSON(body, func(tree jsontree.Value) (err error) {
-		request.Body = tree
-		if request.Wait == 0 { // a client that waits for the SRI is waiting for signatures too
+		if wait == 0 { // a client that waits for the SRI is waiting for signatures too
 			defer c.Dispatcher.Priority.Foreground()()
 		}
-		result, err = c.Issuing.Issue(c.ctx, request)
+		result, err = c.Issuing.Issue(c.ctx, issuing.Request{Dialect: c.dialect, Caller: c.caller, Tipo: tipo, Key: key, Body: tree, Wait: wait})
 		return err
 	})
 	if err != nil {
@@ -51,7 +50,7 @@ func (c *call) issue(tipo comprobante.Tipo) error {
 		return nil
 	}
 	issued := result.Comprobante
-	if request.Wait > 0 && !result.Replayed {
+	if wait > 0 && !result.Replayed {
 		issued = c.awaitFinal(issued, deadline)
 	}
 	if issued.Estado.Final() {

@@ -15,6 +15,7 @@ type simulateCommand struct {
 }
 
 func (c *simulateCommand) Run(ctx context.Context, terminal *console) error {
+	go paceCollector(ctx)
 	if err := c.Faults.Validate(); err != nil {
 		return err
 	}

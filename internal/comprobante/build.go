@@ -50,12 +50,12 @@ type Draft struct {
 
 // XML is the unsigned root element, in inclusive C14N 1.0 form. The clave must
 // have the draft's type, date and series, and the context's RUC and environment.
+// The text holds until the next call.
 func (d *Draft) XML(clave Clave) []byte {
-	out := bytes.Clone(d.xml)
-	fill := func(tag, digits string) { copy(out[bytes.Index(out, []byte(tag))+len(tag):], digits) }
+	fill := func(tag, digits string) { copy(d.xml[bytes.Index(d.xml, []byte(tag))+len(tag):], digits) }
 	fill("<claveAcceso>", clave.String())
 	fill("<secuencial>", padNumber(clave.Secuencial, secuencialDigits))
-	return out
+	return d.xml
 }
 
 // builder gathers a draft and its faults. Checks go on after a fault, on empty

@@ -3,6 +3,7 @@ package idempotency
 import (
 	"crypto/sha256"
 	"encoding/binary"
+	"hash"
 	"slices"
 	"strings"
 
@@ -17,12 +18,18 @@ const fingerprintVersion = 1
 // Member order, white space, escapes and the spelling of a number do not change
 // it; anything else does.
 func Fingerprint(route string, body jsontree.Value) []byte {
-	sum := sha256.Sum256(appendValue(appendText(make([]byte, 0, 1024), route), &body))
-	return append([]byte{fingerprintVersion}, sum[:]...)
+	digest := sha256.New()
+	digest.Write(appendValue(digest, appendText(make([]byte, 0, 1024), route), &body))
+	return digest.Sum([]byte{fingerprintVersion})
 }
 
 // appendValue tags and measures every part, so that no two values share an encoding.
-func appendValue(out []byte, value *jsontree.Value) []byte {
+// It moves what has gathered in out to the digest now and then.
+func appendValue(digest hash.Hash, out []byte, value *jsontree.Value) []byte {
+	if len(out) > 512 {
+		digest.Write(out)
+		out = out[:0]
+	}
 	switch value.Kind {
 	case jsontree.Null:
 		return append(out, 'z')
@@ -40,7 +47,7 @@ func appendValue(out []byte, value *jsontree.Value) []byte {
 	case jsontree.Array:
 		out = append(out, '[')
 		for i := range value.Items {
-			out = appendValue(out, &value.Items[i])
+			out = appendValue(digest, out, &value.Items[i])
 		}
 		return append(out, ']')
 	}
@@ -51,7 +58,7 @@ func appendValue(out []byte, value *jsontree.Value) []byte {
 	slices.SortFunc(members, func(a, b *jsontree.Value) int { return strings.Compare(a.Name, b.Name) })
 	out = binary.AppendUvarint(append(out, '{'), uint64(len(members)))
 	for _, member := range members {
-		out = appendValue(appendText(out, member.Name), member)
+		out = appendValue(digest, appendText(out, member.Name), member)
 	}
 	return out
 }

@@ -27,9 +27,14 @@ func fingerprintOf(t rapid.TB, body string) []byte {
 
 // Stored keys outlive upgrades, so this value must never change.
 func TestFingerprintIsStable(t *testing.T) {
-	got := hex.EncodeToString(fingerprintOf(t, `{"b":[7.80,-1,0,"ñ",null,true,false],"a":{}}`))
-	if want := "01379be7da066b5f120a320c4d8f33096f655108800f42cc2005353537ee02373f"; got != want {
-		t.Errorf("got %s, want %s", got, want)
+	const small = `{"b":[7.80,-1,0,"ñ",null,true,false],"a":{}}`
+	for body, want := range map[string]string{
+		small: "01379be7da066b5f120a320c4d8f33096f655108800f42cc2005353537ee02373f",
+		"[" + strings.Repeat(small+",", 500) + "0]": "01f15253f78d7d72e06a0ad2b91b0bd06e43fc419eea13f34681074eef2bfa2041",
+	} {
+		if got := hex.EncodeToString(fingerprintOf(t, body)); got != want {
+			t.Errorf("%.50s: got %s, want %s", body, got, want)
+		}
 	}
 }
 

@@ -61,6 +61,7 @@ func (s *Service) Issue(ctx context.Context, request Request) (*Result, error) {
 		}
 	}
 	op.order = s.callersOrder(op.Caller, op.Tipo, op.Body)
+	op.Body = jsontree.Value{} // a large one need not wait in memory for the commit
 	op.order.prepare(s.DB.Now())
 
 	var result *Result

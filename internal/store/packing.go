@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"hash/crc32"
+	"sync"
 
 	"github.com/klauspost/compress/s2"
 )
@@ -27,8 +28,14 @@ const largestText = 1 << 20
 
 // compress appends a checksum, so that a document damaged on disk is never signed.
 func compress(text []byte) []byte {
-	return binary.BigEndian.AppendUint32(dictionary.Encode(nil, text), crc32.ChecksumIEEE(text))
+	scratch := scratches.Get().(*[]byte)
+	defer scratches.Put(scratch)
+	*scratch = dictionary.Encode((*scratch)[:cap(*scratch)], text)
+	return binary.BigEndian.AppendUint32(append(make([]byte, 0, len(*scratch)+crc32.Size), *scratch...), crc32.ChecksumIEEE(text))
 }
+
+// scratches are for the encoder, which wants as much room as the text has.
+var scratches = sync.Pool{New: func() any { return new([]byte) }}
 
 func decompress(packed []byte) ([]byte, error) {
 	end := max(0, len(packed)-crc32.Size)
