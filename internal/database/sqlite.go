@@ -8,6 +8,7 @@ import (
 	"net/url"
 	"os"
 	"path/filepath"
+	"sync/atomic"
 	"time"
 
 	"github.com/gofrs/flock"
@@ -18,13 +19,19 @@ import (
 // SQLiteFile is the name of the database inside its folder.
 const SQLiteFile = "unavez.db"
 
-const sqliteReaders = 4
+const (
+	sqliteReaders = 4
+	// Every copyEvery transactions, a reader copies the log into the database while the
+	// writer goes on. The writer's own checkpoint, which stalls it, then has little left.
+	copyEvery = 256
+)
 
 // sqlite has one writing connection and a pool of readers.
 type sqlite struct {
 	pool    *sql.DB
 	writer  *groupCommitter
 	readers chan *sqliteConn
+	writes  atomic.Int64
 }
 
 func openSQLite(ctx context.Context, dir string) (*sqlite, error) {
@@ -98,7 +105,14 @@ func (s *sqlite) connect(ctx context.Context, setup string) (*sqliteConn, error)
 }
 
 func (s *sqlite) write(ctx context.Context, hint Hint, run func(session) error) error {
+	if s.writes.Add(1)%copyEvery == 0 {
+		go s.copyLog(context.WithoutCancel(ctx))
+	}
 	return s.writer.submit(ctx, hint.Patient, run)
+}
+
+func (s *sqlite) copyLog(ctx context.Context) {
+	_ = s.query(ctx, "PRAGMA wal_checkpoint(PASSIVE)", nil, func(Row) error { return nil }) // failing that, the writer does it all
 }
 
 func (s *sqlite) query(ctx context.Context, statement string, args []any, each func(Row) error) error {
