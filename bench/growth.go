@@ -51,14 +51,14 @@ func (r *rig) purge() {
 
 // compareWithEmpty takes turns with new stores, so that the machine's drift falls on both.
 func (r *rig) compareWithEmpty(keys string, t traffic) {
-	const turns = 3
+	const turns = 8
 	var empty, full float64
 	for range turns {
 		r.withRig(r.engine, 1, func(fresh *rig) { empty += fresh.sell("", t, 0).rate() / turns })
 		full += r.sell("Accept, full, "+keys, t, 0).rate() / turns
 		r.fakeAuthorisations()
 	}
-	report("Accept against an empty store, "+keys, 100*full/empty, "%", atLeast(80), number(full)+" and "+number(empty)+" a second, means of 3")
+	report("Accept against an empty store, "+keys, 100*full/empty, "%", atLeast(80), number(full)+" and "+number(empty)+" a second, means of "+strconv.Itoa(turns))
 }
 
 // fakeAuthorisations spares the run a million signatures: it marks what is pending
