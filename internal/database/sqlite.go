@@ -85,7 +85,7 @@ func (s *sqlite) start(ctx context.Context) error {
 	}
 	// The checkpoint syncs what a killed process wrote last, before any of it is shown as stored.
 	writer, err := s.connect(ctx, `PRAGMA busy_timeout = 1; PRAGMA cache_size = -4096;
-		PRAGMA wal_autocheckpoint = 8000; PRAGMA journal_size_limit = 67108864; PRAGMA wal_checkpoint`)
+		PRAGMA wal_autocheckpoint = 24000; PRAGMA journal_size_limit = 67108864; PRAGMA wal_checkpoint`)
 	if err != nil {
 		return err
 	}
