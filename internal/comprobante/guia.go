@@ -35,7 +35,8 @@ type VentaRequest struct {
 	Autorizacion  string `json:"autorizacion" format:"autorizacion" doc:"Su número de autorización o clave de acceso."`
 }
 
-func (v *VentaRequest) codDoc() string { return cmp.Or(v.TipoDocumento, Factura.CodDoc()) }
+// codDocOf is the code of a document that a request names: a factura's, unless it gives another.
+func codDocOf(tipoDocumento string) string { return cmp.Or(tipoDocumento, Factura.CodDoc()) }
 
 func (r *GuiaRemisionRequest) build(b *builder) {
 	carrier := b.identify(r.Party)
@@ -68,7 +69,7 @@ func (r *DestinatarioRequest) build(b *builder, at string) Destinatario {
 	}
 	if v := r.DocumentoSustento; v != nil {
 		b.notAfterIssue(at+".documento_sustento.fecha_emision", v.FechaEmision)
-		d.CodDocSustento, d.NumDocSustento, d.NumAutDocSustento, d.FechaEmisionDocSustento = v.codDoc(), v.Numero, v.Autorizacion, v.FechaEmision.DayFirst()
+		d.CodDocSustento, d.NumDocSustento, d.NumAutDocSustento, d.FechaEmisionDocSustento = codDocOf(v.TipoDocumento), v.Numero, v.Autorizacion, v.FechaEmision.DayFirst()
 	}
 	for i := range r.Detalles {
 		d.Detalles = append(d.Detalles, r.Detalles[i].detalle().withInternalCodes())

@@ -23,8 +23,6 @@ type ModificadoRequest struct {
 	FechaEmision  Date   `json:"fecha_emision" required:"true" doc:"Su fecha, que decide las tarifas de IVA de la nota."`
 }
 
-func (m *ModificadoRequest) codDoc() string { return cmp.Or(m.TipoDocumento, Factura.CodDoc()) }
-
 func (r *NotaCreditoRequest) build(b *builder) {
 	modified, factura := r.modified(b)
 	s := sale{list: "detalles", day: cmp.Or(modified.FechaEmision, b.draft.Fecha)}
@@ -159,7 +157,7 @@ func (b *builder) infoNota(modified ModificadoRequest) InfoNota {
 	return InfoNota{
 		Emision: b.emision(), Contribuyente: b.contribuyente(),
 		TipoIdentificacion: b.party.TipoIdentificacion, RazonSocial: b.party.RazonSocial, Identificacion: b.party.Identificacion,
-		CodDocModificado: modified.codDoc(), NumDocModificado: modified.Numero,
+		CodDocModificado: codDocOf(modified.TipoDocumento), NumDocModificado: modified.Numero,
 		FechaEmisionDocSustento: modified.FechaEmision.DayFirst(), TotalSinImpuestos: b.draft.Summary.Totales.Subtotal.String(),
 	}
 }

@@ -56,7 +56,7 @@ func (r *Request) FacturaID() string {
 // ModifiedFactura is the factura in a nota de crédito's documento_modificado. The secuencial is zero if there is none.
 func (r *Request) ModifiedFactura() (series Series, secuencial int64, fecha Date) {
 	note, ok := r.body.(*NotaCreditoRequest)
-	if !ok || note.DocumentoModificado == nil || note.DocumentoModificado.codDoc() != Factura.CodDoc() {
+	if !ok || note.DocumentoModificado == nil || codDocOf(note.DocumentoModificado.TipoDocumento) != Factura.CodDoc() {
 		return series, 0, ""
 	}
 	numero := note.DocumentoModificado.Numero // clean, or empty if it is at fault

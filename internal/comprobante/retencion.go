@@ -106,7 +106,7 @@ func (r *SustentoRequest) build(b *builder, at string) DocSustento {
 	}
 	b.notAfterIssue(at+".fecha_emision", r.FechaEmision)
 	d := DocSustento{
-		CodSustento: r.CodSustento, CodDocSustento: r.codDoc(), NumDocSustento: strings.ReplaceAll(r.Numero, "-", ""),
+		CodSustento: r.CodSustento, CodDocSustento: codDocOf(r.TipoDocumento), NumDocSustento: strings.ReplaceAll(r.Numero, "-", ""),
 		FechaEmisionDocSustento: r.FechaEmision.DayFirst(), FechaRegistroContable: r.FechaRegistro.DayFirst(),
 		NumAutDocSustento: r.Autorizacion, PagoLocExt: pagoResidente,
 	}

@@ -21,28 +21,20 @@ type links struct {
 // lockLinks is findLinks, and keeps what it finds from changing: notes of one
 // factura take turns, and so do replacements of one comprobante.
 func (o *order) lockLinks(tx *database.Tx) (links, error) {
-	return o.findLinks(tx, func(c *store.Comprobante) (*store.Comprobante, error) { return store.LockComprobante(tx, c.ID) })
+	return o.findLinks(tx, func(c *store.Comprobante) (*store.Comprobante, error) { return store.Relock(tx, c) })
 }
 
 func unlocked(c *store.Comprobante) (*store.Comprobante, error) { return c, nil }
 
 func (o *order) findLinks(q database.Querier, hold func(*store.Comprobante) (*store.Comprobante, error)) (links, error) {
 	var l links
-	held := func(tipo comprobante.Tipo, id string) (*store.Comprobante, error) {
-		if id == "" {
-			return nil, nil
-		}
-		c, err := database.Optional(store.FindComprobante(q, o.account.ID, id))
-		if c == nil || c.Tipo != tipo {
+	held := func(c *store.Comprobante, err error) (*store.Comprobante, error) {
+		if c == nil {
 			return nil, err
 		}
 		return hold(c)
 	}
-	facturaID, err := o.facturaID(q)
-	if err != nil {
-		return l, err
-	}
-	factura, err := held(comprobante.Factura, facturaID)
+	factura, err := held(o.findFactura(q))
 	if factura != nil {
 		l.modifiesID = factura.ID
 		l.original, err = loadOriginal(q, factura, o.resending)
@@ -50,7 +42,7 @@ func (o *order) findLinks(q database.Querier, hold func(*store.Comprobante) (*st
 	if err != nil || o.request.ReemplazaA() == "" {
 		return l, err
 	}
-	replaced, err := held(o.tipo, o.request.ReemplazaA())
+	replaced, err := held(o.find(q, o.tipo, o.request.ReemplazaA()))
 	if err != nil {
 		return l, err
 	}
@@ -66,19 +58,31 @@ func (o *order) findLinks(q database.Querier, hold func(*store.Comprobante) (*st
 	return l, err
 }
 
-// facturaID names the factura that a note credits, or is "". One given by number and
+// find returns the account's comprobante of that type and id, or nil.
+func (o *order) find(q database.Querier, tipo comprobante.Tipo, id string) (*store.Comprobante, error) {
+	if id == "" {
+		return nil, nil
+	}
+	c, err := database.Optional(store.FindComprobante(q, o.account.ID, id))
+	if c == nil || c.Tipo != tipo {
+		return nil, err
+	}
+	return c, nil
+}
+
+// findFactura returns the factura that a note credits, or nil. One given by number and
 // date is ours too, unless ours was rejected: the number may then be another system's.
-func (o *order) facturaID(q database.Querier) (string, error) {
+func (o *order) findFactura(q database.Querier) (*store.Comprobante, error) {
 	series, secuencial, fecha := o.request.ModifiedFactura()
 	if secuencial == 0 {
-		return o.request.FacturaID(), nil
+		return o.find(q, comprobante.Factura, o.request.FacturaID())
 	}
 	key := store.SeriesKey{AccountID: o.account.ID, Tipo: comprobante.Factura, Code: series.String()}
 	c, err := database.Optional(store.ComprobanteByNumber(q, key, secuencial))
 	if c == nil || c.Fecha != fecha || c.Estado.Rejected() {
-		return "", err
+		return nil, err
 	}
-	return c.PublicID, nil
+	return c, nil
 }
 
 // checkRejected returns a refusal unless c may still be resent or replaced.
