@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"runtime/debug"
+	"sync/atomic"
 	"time"
 
 	driver "modernc.org/sqlite"
@@ -13,23 +14,25 @@ import (
 )
 
 const (
-	// maxBatch bounds how long the first transaction of a commit waits for the last.
-	maxBatch = 64
-	// A patient transaction waits this long for each further one, up to enoughCompany.
-	patience      = time.Millisecond
-	enoughCompany = 16
+	// A commit has room for half of the transactions that were under way at the last one,
+	// within these bounds. The clients of one half then read their answers and send
+	// again while the other half is written, and the writer does not stand idle.
+	leastRoom, mostRoom = 16, 64
+	// patience is how long a patient transaction waits for each further one, up to leastRoom.
+	patience = time.Millisecond
 	// busyWait is how long another process, such as an admin command, may hold the file.
 	busyWait = 10 * time.Second
 )
 
 // groupCommitter runs all of a process's SQLite transactions, one after another.
-// All that are waiting share one commit, and its fsync; a lone transaction waits
+// Those that are waiting share a commit, and its fsync; a lone transaction waits
 // for nobody, unless it is patient.
 type groupCommitter struct {
 	conn     *sqliteConn
 	queue    chan *pendingWrite
 	stopping chan struct{}
 	stopped  chan struct{}
+	underWay atomic.Int64
 }
 
 type pendingWrite struct {
@@ -52,6 +55,8 @@ func startGroupCommitter(conn *sqliteConn) *groupCommitter {
 
 func (g *groupCommitter) submit(ctx context.Context, patient bool, run func(session) error) error {
 	write := &pendingWrite{run: run, patient: patient, done: make(chan struct{})}
+	g.underWay.Add(1)
+	defer g.underWay.Add(-1)
 	select {
 	case g.queue <- write:
 		<-write.done
@@ -71,11 +76,13 @@ func (g *groupCommitter) stop() error {
 
 func (g *groupCommitter) loop() {
 	defer close(g.stopped)
-	for {
+	for room := leastRoom; ; {
 		select {
 		case first := <-g.queue:
+			batch := g.commit(g.awaitCompany(first), room)
+			room = min(max(leastRoom, int(g.underWay.Load())/2), mostRoom)
 			// Even a refusal waits for the commit: it may rest on what a neighbour wrote.
-			for _, write := range g.commit(g.awaitCompany(first)) {
+			for _, write := range batch {
 				close(write.done)
 			}
 		case <-g.stopping:
@@ -87,7 +94,7 @@ func (g *groupCommitter) loop() {
 // awaitCompany holds back patient transactions for as long as others keep coming.
 func (g *groupCommitter) awaitCompany(first *pendingWrite) []*pendingWrite {
 	batch := []*pendingWrite{first}
-	for batch[len(batch)-1].patient && len(batch) < enoughCompany {
+	for batch[len(batch)-1].patient && len(batch) < leastRoom {
 		select {
 		case write := <-g.queue:
 			batch = append(batch, write)
@@ -98,17 +105,17 @@ func (g *groupCommitter) awaitCompany(first *pendingWrite) []*pendingWrite {
 	return batch
 }
 
-// commit runs the batch, and those that arrive meanwhile, as one SQLite
+// commit runs the batch, and those that arrive while there is room, as one SQLite
 // transaction, and returns them all. A member that fails after writing is dropped
 // and the rest run again. That is rare, as refusals come before writes, and so
 // cheaper than a savepoint for every member.
-func (g *groupCommitter) commit(batch []*pendingWrite) []*pendingWrite {
+func (g *groupCommitter) commit(batch []*pendingWrite, room int) []*pendingWrite {
 	var err error
 	for clean := false; !clean && err == nil; {
 		if err = g.begin(); err != nil {
 			break
 		}
-		if batch, clean = g.runAll(batch); clean {
+		if batch, clean = g.runAll(batch, room); clean {
 			if _, err = g.conn.exec("COMMIT", nil); err == nil {
 				return batch
 			}
@@ -123,8 +130,8 @@ func (g *groupCommitter) commit(batch []*pendingWrite) []*pendingWrite {
 }
 
 // runAll stops at the first member that spoils the transaction.
-func (g *groupCommitter) runAll(batch []*pendingWrite) (all []*pendingWrite, clean bool) {
-	for i := 0; i < maxBatch; i++ {
+func (g *groupCommitter) runAll(batch []*pendingWrite, room int) (all []*pendingWrite, clean bool) {
+	for i := 0; i < max(len(batch), room); i++ {
 		if i == len(batch) {
 			select {
 			case write := <-g.queue:
