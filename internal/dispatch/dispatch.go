@@ -60,11 +60,11 @@ func New(db *database.DB, tenants *tenants.Directory, config Config) (*Dispatche
 	return d, nil
 }
 
-// Register makes the dispatcher the worker of the SRI's lanes. A lane runs two jobs
+// Register makes the dispatcher the worker of the SRI's lanes. A lane runs three jobs
 // for each call that it may make, so that some sign while others wait on the disk or the SRI.
 func (d *Dispatcher) Register(runner *outbox.Runner) {
 	for _, ambiente := range comprobante.Ambientes {
-		runner.Register(tenants.SRIKind(ambiente), outbox.Worker{Concurrency: 2 * d.config.Concurrency, Ordered: true, Handle: d.handle})
+		runner.Register(tenants.SRIKind(ambiente), outbox.Worker{Concurrency: 3 * d.config.Concurrency, Ordered: true, Handle: d.handle})
 	}
 }
 
