@@ -49,7 +49,7 @@ func (o *order) create(tx *database.Tx, key, duplicateOf string) (*store.Comprob
 		IdempotencyKey: key, DuplicateOf: duplicateOf, ModifiesID: links.modifiesID, ReplacesID: links.replacesID,
 		Metered: series.Credits != nil, CreatedAt: now,
 	}
-	store.InsertComprobante(tx, c, draft.XML(clave))
+	store.InsertComprobante(tx, c, o.summary, draft.XML(clave))
 	outbox.Put(tx, tenants.SRILane(o.account), c.ID)
 	if c.Metered {
 		store.Charge(tx, c)

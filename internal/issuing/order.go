@@ -23,8 +23,9 @@ type order struct {
 	resending int64
 
 	// The last build, which holds for as long as context stays the same.
-	draft *comprobante.Draft
-	err   error
+	draft   *comprobante.Draft
+	summary store.PackedSummary
+	err     error
 }
 
 func (s *Service) newOrder(account *store.Account, tipo comprobante.Tipo, body jsontree.Value) *order {
@@ -63,7 +64,9 @@ func (o *order) crowd() string {
 func (o *order) build(links links, now database.Time) (*comprobante.Draft, error) {
 	if today := comprobante.Today(now.Time()); today != o.context.Today || links.original != o.context.Original {
 		o.context.Today, o.context.Original = today, links.original
-		o.draft, o.err = o.request.Build(o.context)
+		if o.draft, o.err = o.request.Build(o.context); o.err == nil {
+			o.summary = store.PackSummary(&o.draft.Summary)
+		}
 	}
 	var faults comprobante.Faults
 	if o.err != nil && !errors.As(o.err, &faults) {

@@ -123,8 +123,8 @@ func NotesOf(q database.Querier, facturaID int64) ([]Comprobante, error) {
 		selectComprobante+` WHERE c.modifies_id = ? AND c.modifies_id <> 0 ORDER BY c.id`, facturaID)
 }
 
-// InsertComprobante stores c as PENDIENTE, with its unsigned XML.
-func InsertComprobante(tx *database.Tx, c *Comprobante, document []byte) {
+// InsertComprobante stores c as PENDIENTE, with its summary and its unsigned XML.
+func InsertComprobante(tx *database.Tx, c *Comprobante, summary PackedSummary, document []byte) {
 	c.Estado, c.Version, c.lastEvent = Pendiente, 1, 1
 	tx.Exec(`INSERT INTO comprobantes (id, public_id, account_id, series_id, secuencial, tipo, clave, fecha,
 		estado, version, referencia, identificacion, idempotency_key, duplicate_of, modifies_id, replaces_id, metered,
@@ -133,7 +133,7 @@ func InsertComprobante(tx *database.Tx, c *Comprobante, document []byte) {
 		c.ID, c.PublicID, c.AccountID, c.SeriesID, c.Secuencial, string(c.Tipo), c.Clave, string(c.Fecha),
 		c.Summary.Referencia, c.Summary.Identificacion, c.IdempotencyKey, c.DuplicateOf, c.ModifiesID, c.ReplacesID, c.Metered,
 		int64(c.CreatedAt))
-	insertVersion(tx, c, document)
+	insertVersion(tx, c, summary, document)
 	insertEvent(tx, c, Event{At: c.CreatedAt, Estado: Pendiente})
 	tx.Exec(`INSERT INTO series_days (account_id, fecha, series_id, issued, first_id, last_id) VALUES (?, ?, ?, 1, ?, ?)
 		ON CONFLICT (account_id, fecha, series_id) DO UPDATE SET issued = series_days.issued + 1, last_id = excluded.last_id`,

@@ -64,7 +64,7 @@ func CurrentVersion(q database.Querier, c *Comprobante) (*Version, error) {
 func AddVersion(tx *database.Tx, c *Comprobante, summary comprobante.Summary, document []byte) {
 	c.Version++
 	c.Summary = summary
-	insertVersion(tx, c, document)
+	insertVersion(tx, c, PackSummary(&summary), document)
 	showVersion(tx, c)
 }
 
@@ -86,9 +86,15 @@ func showVersion(tx *database.Tx, c *Comprobante) {
 		c.Version, c.Summary.Referencia, c.Summary.Identificacion, c.ID)
 }
 
-func insertVersion(tx *database.Tx, c *Comprobante, document []byte) {
+// PackedSummary is a summary as it is stored.
+type PackedSummary string
+
+// PackSummary can be called ahead of the transaction, which others wait for.
+func PackSummary(summary *comprobante.Summary) PackedSummary { return PackedSummary(jsonText(summary)) }
+
+func insertVersion(tx *database.Tx, c *Comprobante, summary PackedSummary, document []byte) {
 	tx.Exec(`INSERT INTO versions (comprobante_id, version, summary, document) VALUES (?, ?, ?, ?)`,
-		c.ID, c.Version, jsonText(&c.Summary), compress(document))
+		c.ID, c.Version, string(summary), compress(document))
 }
 
 // Signature is the signed form of a version, packed ahead of the transaction that stores it.
