@@ -13,7 +13,7 @@ import (
 
 	"github.com/gofrs/flock"
 	"github.com/pressly/goose/v3"
-	_ "modernc.org/sqlite" // the driver
+	driver "modernc.org/sqlite"
 )
 
 // SQLiteFile is the name of the database inside its folder.
@@ -52,6 +52,8 @@ func openSQLite(ctx context.Context, dir string) (*sqlite, error) {
 			return nil, err
 		}
 	}
+	// As durable as fsync, without waiting for the file's timestamps. macOS and Windows lack it, and keep their own.
+	_, _ = driver.Fdatasync(true)
 	pool, err := sql.Open("sqlite", "file:"+url.PathEscape(path)+"?"+url.Values{"_pragma": {
 		"busy_timeout(5000)", "foreign_keys(ON)", "temp_store(MEMORY)",
 		// An issued number must survive a power cut. fullfsync is for macOS, whose fsync does not flush the disk.
@@ -68,9 +70,7 @@ func openSQLite(ctx context.Context, dir string) (*sqlite, error) {
 }
 
 func (s *sqlite) start(ctx context.Context) error {
-	// Both last in the file. A sale changes a few scattered index pages, and each is
-	// logged whole, so small pages make a commit shorter.
-	if _, err := s.pool.ExecContext(ctx, "PRAGMA page_size = 2048; PRAGMA journal_mode = WAL"); err != nil {
+	if _, err := s.pool.ExecContext(ctx, "PRAGMA journal_mode = WAL"); err != nil {
 		return err
 	}
 	if err := migrate(ctx, s.pool, goose.DialectSQLite3); err != nil {
@@ -85,7 +85,7 @@ func (s *sqlite) start(ctx context.Context) error {
 	}
 	// The checkpoint syncs what a killed process wrote last, before any of it is shown as stored.
 	writer, err := s.connect(ctx, `PRAGMA busy_timeout = 1; PRAGMA cache_size = -4096;
-		PRAGMA wal_autocheckpoint = 24000; PRAGMA journal_size_limit = 67108864; PRAGMA wal_checkpoint`)
+		PRAGMA wal_autocheckpoint = 16000; PRAGMA journal_size_limit = 67108864; PRAGMA wal_checkpoint`)
 	if err != nil {
 		return err
 	}
