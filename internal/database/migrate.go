@@ -14,6 +14,9 @@ import (
 //go:embed migrations/*.sql
 var migrationFiles embed.FS
 
+// sqliteOnly ends the name of a migration that only rearranges SQLite's file.
+const sqliteOnly = "_sqlite.sql"
+
 // Migrations are written once, for SQLite. These are the words that PostgreSQL
 // spells differently. Text compares byte by byte on both.
 var postgresSpelling = strings.NewReplacer(
@@ -64,6 +67,10 @@ func readMigrations(dialect goose.Dialect) ([]*goose.Migration, error) {
 		}
 		script := string(content)
 		if dialect == goose.DialectPostgres {
+			if strings.HasSuffix(name, sqliteOnly) {
+				migrations[i] = goose.NewGoMigration(version, nil, nil)
+				continue
+			}
 			script = postgresSpelling.Replace(script)
 		}
 		migrations[i] = goose.NewGoMigration(version, &goose.GoFunc{RunTx: func(ctx context.Context, tx *sql.Tx) error {
