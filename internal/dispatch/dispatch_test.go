@@ -146,8 +146,9 @@ func TestWorkWaitsForARenewedCertificateAndDelaysNobody(t *testing.T) {
 		servertest.Must(t, err)
 		load(expiring)
 		e.SRI.Script(simulator.Reception, simulator.Delay(2*time.Second))
-		post(e.Client)
-		post(e.Client) // signed ahead, while the first is with the SRI
+		for range 3 { // two are signed ahead, while the first is with the SRI
+			post(e.Client)
+		}
 		waiting := post(e.Client)
 
 		e.AddCompany(servertest.OtherRUC)
