@@ -101,6 +101,21 @@ func (db *DB) WriteAs(ctx context.Context, hint Hint, run func(*Tx) error) error
 	return nil
 }
 
+// WriteInSteps does a long chore as many small transactions, with a pause after
+// each so that requests go on, until step reports that there is no more to do.
+func (db *DB) WriteInSteps(ctx context.Context, step func(*Tx) (more bool, err error)) error {
+	for ; ; time.Sleep(20 * time.Millisecond) {
+		var more bool
+		err := db.Write(ctx, func(tx *Tx) (err error) {
+			more, err = step(tx)
+			return err
+		})
+		if err != nil || !more {
+			return err
+		}
+	}
+}
+
 // Listen has listener called with each topic that a transaction of this process
 // signals. It must be quick, and be added before the transactions start. A
 // signal only saves waiting for the next poll: other processes send none.

@@ -2,7 +2,6 @@ package issuing
 
 import (
 	"context"
-	"time"
 
 	"github.com/unavez/unavez/internal/database"
 	"github.com/unavez/unavez/internal/store"
@@ -13,15 +12,8 @@ const purgeStep = 200
 
 // Purge deletes the stored answers of expired keys, a few at a time.
 func (s *Service) Purge(ctx context.Context) error {
-	for {
-		var purged int64
-		err := s.DB.Write(ctx, func(tx *database.Tx) (err error) {
-			purged, err = store.PurgeAnswers(tx, purgeStep)
-			return err
-		})
-		if err != nil || purged < purgeStep {
-			return err
-		}
-		time.Sleep(20 * time.Millisecond)
-	}
+	return s.DB.WriteInSteps(ctx, func(tx *database.Tx) (bool, error) {
+		purged, err := store.PurgeAnswers(tx, purgeStep)
+		return purged >= purgeStep, err
+	})
 }

@@ -20,30 +20,24 @@ const (
 // Purge deletes old deliveries, a few at a time, and the deleted webhooks that they named.
 func (s *Service) Purge(ctx context.Context) error {
 	before := s.db.Now().Add(-retention)
-	for {
-		old, err := store.OldDeliveries(s.db.Read(ctx), before, purgeStep)
+	return s.db.WriteInSteps(ctx, func(tx *database.Tx) (bool, error) {
+		old, err := store.OldDeliveries(tx, before, purgeStep)
 		if err != nil {
-			return err
+			return false, err
 		}
-		last := len(old) < purgeStep
-		err = s.db.Write(ctx, func(tx *database.Tx) error {
-			for i := range old {
-				if deleted, err := store.DeleteDelivery(tx, old[i].ID, before); err != nil {
-					return err
-				} else if deleted {
-					outbox.Cancel(tx, laneOf(&old[i]), old[i].ID)
-				}
+		for i := range old {
+			if deleted, err := store.DeleteDelivery(tx, old[i].ID, before); err != nil {
+				return false, err
+			} else if deleted {
+				outbox.Cancel(tx, laneOf(&old[i]), old[i].ID)
 			}
-			if last {
-				store.PurgeWebhooks(tx, before)
-			}
-			return nil
-		})
-		if err != nil || last {
-			return err
 		}
-		time.Sleep(20 * time.Millisecond)
-	}
+		more := len(old) == purgeStep
+		if !more {
+			store.PurgeWebhooks(tx, before)
+		}
+		return more, nil
+	})
 }
 
 // WarnOfExpiry tells the log and each webhook, once, of every certificate in its last 30 days.
