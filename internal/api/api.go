@@ -141,7 +141,12 @@ func (c *call) report() {
 	if c.cause != nil {
 		level, attrs = slog.LevelError, append(attrs, slog.String("error", c.cause.Error()))
 	}
-	c.Log.LogAttrs(c.ctx, level, "request", attrs...)
+	if c.Log.Enabled(c.ctx, level) {
+		// Logger.LogAttrs would walk the stack for a source line, which is not printed.
+		record := slog.NewRecord(time.Now(), level, "request", 0)
+		record.AddAttrs(attrs...)
+		_ = c.Log.Handler().Handle(c.ctx, record) // there is nowhere else to report it
+	}
 	if c.Observe != nil {
 		c.Observe(c.outcome)
 	}
