@@ -8,6 +8,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"strings"
 	"sync"
 	"unicode/utf8"
 
@@ -53,7 +54,7 @@ func Parse(body []byte) (Value, error) {
 	}
 	p := parsers.Get().(*parser)
 	defer p.release()
-	p.body = body
+	p.body = string(body)
 	p.dec.Reset(bytes.NewBuffer(body))
 	value, err := p.value()
 	if err != nil {
@@ -67,7 +68,7 @@ func Parse(body []byte) (Value, error) {
 }
 
 type parser struct {
-	body []byte
+	body string
 	dec  jsontext.Decoder
 	// open holds the items of the containers being read, so that each gets a
 	// slice of its exact size.
@@ -84,28 +85,45 @@ func (p *parser) release() {
 	}
 }
 
-func (p *parser) value() (Value, error) {
+// token reads the next token. The text of a string or a literal is a part of
+// the body, and so costs no copy, unless it has escapes.
+func (p *parser) token() (kind jsontext.Kind, text string, err error) {
+	start := p.dec.InputOffset()
 	token, err := p.dec.ReadToken()
 	if err != nil {
-		return Value{}, p.explain(err)
+		return 0, "", p.explain(err)
 	}
-	switch token.Kind() {
+	text = p.body[start:p.dec.InputOffset()]
+	switch kind = token.Kind(); {
+	case kind != '"':
+		return kind, strings.TrimLeft(text, " \t\r\n,:"), nil
+	case strings.Contains(text, `\`):
+		return kind, token.String(), nil
+	}
+	return kind, text[strings.IndexByte(text, '"')+1 : len(text)-1], nil
+}
+
+func (p *parser) value() (Value, error) {
+	kind, text, err := p.token()
+	if err != nil {
+		return Value{}, err
+	}
+	switch kind {
 	case 'n':
 		return Value{}, nil
 	case 't', 'f':
-		return Value{Kind: Bool, Text: token.String()}, nil
+		return Value{Kind: Bool, Text: text}, nil
 	case '"':
-		return Value{Kind: String, Text: token.String()}, nil
+		return Value{Kind: String, Text: text}, nil
 	case '[':
 		return p.container(Array, ']')
 	case '{':
 		return p.container(Object, '}')
 	}
-	literal := token.String()
-	if _, err := ParseDecimal(literal); err != nil {
+	if _, err := ParseDecimal(text); err != nil {
 		return Value{}, fmt.Errorf("el número de %s %w", p.position(p.dec.InputOffset()), err)
 	}
-	return Value{Kind: Number, Text: literal}, nil
+	return Value{Kind: Number, Text: text}, nil
 }
 
 func (p *parser) container(kind Kind, closer jsontext.Kind) (Value, error) {
@@ -116,11 +134,10 @@ func (p *parser) container(kind Kind, closer jsontext.Kind) (Value, error) {
 	for p.dec.PeekKind() != closer {
 		var name string
 		if kind == Object {
-			token, err := p.dec.ReadToken()
-			if err != nil {
-				return Value{}, p.explain(err)
+			var err error
+			if _, name, err = p.token(); err != nil {
+				return Value{}, err
 			}
-			name = token.String()
 		}
 		item, err := p.value()
 		if err != nil {
@@ -150,6 +167,6 @@ func (p *parser) explain(err error) error {
 
 func (p *parser) position(offset int64) string {
 	before := p.body[:min(int(offset), len(p.body))]
-	line := before[bytes.LastIndexByte(before, '\n')+1:]
-	return fmt.Sprintf("la línea %d, columna %d", bytes.Count(before, []byte("\n"))+1, utf8.RuneCount(line)+1)
+	line := before[strings.LastIndexByte(before, '\n')+1:]
+	return fmt.Sprintf("la línea %d, columna %d", strings.Count(before, "\n")+1, utf8.RuneCountInString(line)+1)
 }
