@@ -28,9 +28,7 @@ func (b *bench) accept(on engine) {
 		report("Its p99", accepted.percentile(0.99), "ms", r.goal(atMost(25), target{}))
 		signed := r.count(`SELECT count(*) FROM signatures`) - 1
 		report("Signed meanwhile", float64(signed)/accepted.took.Seconds(), "/s", target{})
-		replayed := r.drive(load{name: "Replay", connections: connections, want: 202, request: func(out *bytes.Buffer, n int) {
-			r.post(out, usual, sale(n%(len(accepted.timings)/2)))
-		}})
+		replayed := r.replay(len(accepted.timings) / 2)
 		report("Replay, with that backlog", replayed.rate(), "/s", r.goal(atLeast(15_000), target{}),
 			replayed.latency(), ratio(replayed.rate(), b.limits.healthz, "`/healthz`"))
 		report("Peak memory", r.peakMiB(), "MiB", atMost(100))
@@ -45,6 +43,17 @@ func (b *bench) accept(on engine) {
 		report("Its peak memory", r.peakMiB(), "MiB", atMost(100))
 	})
 	b.withRig(on, 1, (*rig).overload)
+}
+
+// replay sends the first count sales again and again. Like a client that retries, it has their bytes at hand.
+func (r *rig) replay(count int) result {
+	requests := make([]bytes.Buffer, count)
+	for n := range requests {
+		r.post(&requests[n], usual, sale(n))
+	}
+	return r.drive(load{name: "Replay", connections: connections, want: 202, request: func(out *bytes.Buffer, n int) {
+		out.Write(requests[n%count].Bytes())
+	}})
 }
 
 // overload has more clients than the server has room for, and none heeds Retry-After.
